@@ -1,0 +1,1 @@
+"""Problems that are not games: tables, fitness cases and bit strings."""

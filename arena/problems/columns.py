@@ -19,7 +19,7 @@ MAX_FEATURE_VALUES = 2_000_000_000
 
 SPREADSHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
 MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "null", "NULL", *SPREADSHEET_ERRORS])
-NO_NUMBER = frozenset(["-", "--", "–", "—", ".", "na", "none", "inf", "-inf", "+inf", "infinity", "-infinity"])
+NO_NUMBER = frozenset(["-", "--", "–", "—", ".", "na", "inf", "-inf", "+inf", "infinity", "-infinity"])
 NUMBER = {
     point: re.compile(rf"[-+]?((\d+|[1-9]\d?\d?([{group} '’]\d{{3}})+)([{point}]\d*)?|[{point}]\d+)([eE][-+]?\d+)?")
     for point, group in (".,", ",.")
@@ -175,6 +175,10 @@ def _category_features(name: str, cells: pd.Series, notes: list[str]) -> list[Fe
     kept = sorted(counts.index[:MAX_CATEGORIES])
     which = f"the {len(kept)} commonest of its {len(counts):,}" if len(kept) < len(counts) else f"its {len(kept)}"
     notes.append(f"Column {quoted(name)} is text: made a 0/1 feature for each of {which} categories.")
+    spellings = {label: unicodedata.normalize("NFKC", label).casefold().rstrip(".") for label in kept}
+    uses = Counter(spellings.values())
+    if alike := [quoted(label) for label, spelling in spellings.items() if uses[spelling] > 1]:
+        notes.append(f"Column {quoted(name)}: kept {listed(alike)} apart. If they mean the same, spell them one way.")
     return [Feature(name=_identifier(f"{name}_{label}"), column=name, kind="text", category=label) for label in kept]
 
 

@@ -51,6 +51,11 @@ def test_categories_new_and_missing():
     assert "2 missing cells" in notes and "1 new or rare text ('green')" in notes
 
 
+def test_categories_spelt_nearly_alike_are_pointed_out():
+    columns, _, notes = encode({"c": ["red", "Red.", "blue"]})
+    assert len(columns.features) == 3 and "kept 'Red.', 'red' apart" in notes
+
+
 def test_categories_survive_being_read_as_another_type():
     training = {"doors": ["02", "4", "many", "more"], "ok": [True, False] * 2, "zone": pd.Categorical([1, 2, 1, 2])}
     _, values, _ = encode(training, {"doors": [2.0], "ok": ["TRUE"], "zone": [2]})

@@ -1,0 +1,94 @@
+"""Rows of 32-bit lanes that a kernel reads and writes.
+
+A kernel is a Python function of some memories. Its reads see the rows as they were when it began, and its writes land,
+in order, when it ends. That holds on every back end, so the one function can be run as it is or traced and compiled.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.lanes.operations import DTYPES, FLAG, INT, LANES, Kind
+from arena.lanes.value import Flag, Number, Value, data_as
+
+Kernel = Callable[..., Flag]
+"""A function of memories. It may return a flag, and its caller then learns whether that holds in any lane."""
+
+
+class Write(NamedTuple):
+    first: int
+    rows: int
+    lane_rows: Any
+    """Each lane's row, counted from `first`; None for a plain store to `first`."""
+    data: Any
+    kind: Kind
+
+
+def allocate(rows: int) -> np.ndarray:
+    """Zeroed int32 rows that start on a cache line, as compiled kernels require."""
+    block = np.zeros((rows + 1) * LANES, np.int32)
+    skip = -block.ctypes.data % 64 // 4
+    return block[skip : skip + rows * LANES].reshape(rows, LANES)
+
+
+class Memory(ABC):
+    def __init__(self) -> None:
+        self.writes: list[Write] = []
+        self.attachment: Any = None
+        """Whatever belongs with these rows but does not fit in them."""
+
+    def read(self, row: int, kind: Kind) -> Number:
+        return self._load(row, 1, None, INT) != 0 if kind == FLAG else self._load(row, 1, None, kind)
+
+    def gather(self, first: int, count: int, index: Value, kind: Kind) -> Number:
+        """Row `first + index` in each lane. The caller keeps `index` within `count`."""
+        loaded = self._load(first, count, index.data, max(kind, INT))
+        return loaded != 0 if kind == FLAG else loaded
+
+    def write(self, row: int, value: Number, kind: Kind) -> None:
+        kind = max(kind, INT)
+        self.writes.append(Write(row, 1, None, data_as(value, kind), kind))
+
+    def scatter(self, first: int, count: int, index: Number, value: Number, kind: Kind) -> None:
+        kind = max(kind, INT)
+        self.writes.append(Write(first, count, data_as(index, INT), data_as(value, kind), kind))
+
+    @abstractmethod
+    def _load(self, first: int, count: int, index: Any, kind: Kind) -> Number: ...
+
+
+class ArrayMemory(Memory):
+    """An int32 array of shape (rows, any number of lanes), read as NumPy values."""
+
+    def __init__(self, rows: np.ndarray) -> None:
+        super().__init__()
+        self.rows = rows
+
+    def _place(self, first: int, index: Any) -> Any:
+        return first if index is None else (first + index, np.arange(self.rows.shape[1]))
+
+    def _load(self, first: int, count: int, index: Any, kind: Kind) -> Number:
+        return Value(self.rows[self._place(first, index)].view(DTYPES[kind]).copy(), kind)
+
+    def commit(self) -> None:
+        for write in self.writes:
+            self.rows.view(DTYPES[write.kind])[self._place(write.first, write.lane_rows)] = write.data
+        self.writes.clear()
+
+
+class PlainMemory(ArrayMemory):
+    """A single lane, read as plain Python numbers, on which `if` works."""
+
+    def _load(self, first: int, count: int, index: Any, kind: Kind) -> Number:
+        return self.rows.view(DTYPES[kind]).item(first, 0)
+
+
+def run(kernel: Kernel, *memories: ArrayMemory) -> bool:
+    """Run a kernel without compiling it."""
+    with np.errstate(over="ignore"):  # a plain number too large for float32 becomes infinite
+        flag = kernel(*memories)
+    for memory in memories:
+        memory.commit()
+    return bool(flag.data.any() if isinstance(flag, Value) else flag)

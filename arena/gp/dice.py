@@ -1,0 +1,24 @@
+"""Random numbers for numba code: SplitMix64, whose whole state is one word in an array."""
+
+import numpy as np
+
+from arena.lanes.jit import jit
+
+
+def new_dice(rng: np.random.Generator) -> np.ndarray:
+    return rng.integers(2**64, size=1, dtype=np.uint64)
+
+
+@jit
+def uniform(dice: np.ndarray) -> float:
+    """From 0 up to 1."""
+    dice[0] += np.uint64(0x9E3779B97F4A7C15)
+    bits = dice[0]
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
+
+
+@jit
+def below(dice: np.ndarray, count: int) -> int:
+    return int(uniform(dice) * count)

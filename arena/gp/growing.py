@@ -1,0 +1,97 @@
+"""Grows random trees."""
+
+import numpy as np
+
+from arena.gp.dice import below, new_dice, uniform
+from arena.gp.language import CONSTANT, Language, Tables
+from arena.gp.programs import Programs
+from arena.lanes.jit import jit
+
+MAX_GROWN_DEPTH = 8
+PENDING = 4 * MAX_GROWN_DEPTH
+"""Room for the branches that wait while a tree grows."""
+
+LEAF_CHANCE = 0.3
+"""The chance that a branch of a tree that is not grown full ends early."""
+
+
+def random_programs(
+    language: Language, count: int, depths: tuple[int, int], max_nodes: int, rng: np.random.Generator
+) -> Programs:
+    """Ramped half-and-half: each tree has a depth limit within `depths`, and half of them are grown full."""
+    symbols, constants = np.empty(count * max_nodes, np.int16), np.empty(count * max_nodes, np.float32)
+    starts = np.zeros(count + 1, np.int64)
+    lowest, highest = (min(depth, MAX_GROWN_DEPTH) for depth in depths)
+    pending = np.empty(PENDING, np.int64)
+    _ramp(language.tables, lowest, highest, max_nodes, new_dice(rng), pending, symbols, constants, starts)
+    return Programs(symbols[: starts[-1]].copy(), constants[: starts[-1]].copy(), starts)
+
+
+@jit
+def draw_symbol(odds: np.ndarray, is_leaf: int, type_: int, dice: np.ndarray) -> int:
+    low, high = 0, odds.shape[2] - 1
+    target = uniform(dice) * odds[is_leaf, type_, high]
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if odds[is_leaf, type_, middle] > target else (middle + 1, high)
+    return low
+
+
+@jit
+def draw_constant(dice: np.ndarray) -> float:
+    """From -2 to 2, in hundredths."""
+    return (below(dice, 401) - 200) / 100
+
+
+@jit
+def grow(
+    tables: Tables,
+    type_: int,
+    depth: int,
+    leaf_chance: float,
+    dice: np.ndarray,
+    pending: np.ndarray,
+    symbols: np.ndarray,
+    constants: np.ndarray,
+    at: int,
+    limit: int,
+) -> int:
+    """Write a tree from `at`, ending by `limit`, and return its end. A leaf has depth 0."""
+    pending[0], waiting, root = 2 * depth + type_, 1, at
+    while waiting > 0:
+        waiting -= 1
+        depth, type_ = pending[waiting] // 2, pending[waiting] % 2
+        symbol = -1
+        if depth > 0 and tables.odds[0, type_, -1] > 0 and (at == root or uniform(dice) >= leaf_chance):
+            symbol = draw_symbol(tables.odds, 0, type_, dice)
+        if symbol < 0 or at + 1 + tables.arity[symbol] + waiting > limit:
+            symbol = draw_symbol(tables.odds, 1, type_, dice)
+        symbols[at] = symbol
+        constants[at] = draw_constant(dice) if symbol == CONSTANT else 0.0
+        at += 1
+        for argument in range(tables.arity[symbol] - 1, -1, -1):
+            pending[waiting] = 2 * (depth - 1) + tables.arguments[symbol, argument]
+            waiting += 1
+    return at
+
+
+@jit
+def _ramp(
+    tables: Tables,
+    lowest: int,
+    highest: int,
+    max_nodes: int,
+    dice: np.ndarray,
+    pending: np.ndarray,
+    symbols: np.ndarray,
+    constants: np.ndarray,
+    starts: np.ndarray,
+) -> None:
+    outputs = len(tables.output_types)
+    for program in range(len(starts) - 1):
+        at = starts[program]
+        for output in range(outputs):
+            depth, early = lowest + below(dice, highest - lowest + 1), LEAF_CHANCE * below(dice, 2)
+            limit = starts[program] + max_nodes * (output + 1) // outputs
+            at = grow(tables, tables.output_types[output], depth, early, dice, pending, symbols, constants, at, limit)
+        starts[program + 1] = at

@@ -1,0 +1,109 @@
+"""What one kind of program may say: its inputs, its outputs and its primitives."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from arena.gp.primitives import NUMBER, PRIMITIVES, TYPE_NAMES, VECTOR, Primitive
+from arena.gp.programs import Program
+from arena.lanes.native import OPERANDS
+
+T = TypeVar("T")
+
+CONSTANT = 0
+"""The symbol of every constant. The primitives follow it, and then the inputs."""
+
+_CONSTANT_SHARE = 0.25
+"""The share of new number leaves that are constants."""
+
+
+class Tables(NamedTuple):
+    """A language as arrays, for numba. Most have one entry for each symbol."""
+
+    arity: np.ndarray
+    result: np.ndarray
+    arguments: np.ndarray
+    register: np.ndarray
+    """The register of an input; -1 for other symbols."""
+    odds: np.ndarray
+    """[is a leaf, type, symbol]: running totals of the weights with which symbols are drawn."""
+    output_types: np.ndarray
+    output_registers: np.ndarray
+    first_free_register: int
+
+
+class Language:
+    """`inputs` and `outputs` map names to NUMBER or VECTOR. `rarity` makes some inputs less often drawn."""
+
+    def __init__(
+        self,
+        inputs: Mapping[str, int],
+        outputs: Mapping[str, int],
+        primitives: Sequence[Primitive] = PRIMITIVES,
+        rarity: Mapping[str, float] | None = None,
+    ) -> None:
+        self.inputs, self.outputs, self.primitives = dict(inputs), dict(outputs), tuple(primitives)
+        self.first_input = 1 + len(primitives)
+        self.input_names = list(inputs)
+        self.types = [NUMBER, *(primitive.result for primitive in primitives), *inputs.values()]
+        # A number takes one register and a vector two. Inputs come first, then outputs.
+        *registers, self.fixed_registers = accumulate([0, *(1 + t for t in [*inputs.values(), *outputs.values()])])
+        self.input_registers = dict(zip(inputs, registers))
+        self.output_registers = dict(zip(outputs, registers[len(inputs) :]))
+        self.symbol_names = np.array(
+            [
+                "constant",
+                *(f"{p.name}({', '.join(TYPE_NAMES[type_] for type_ in p.arguments)})" for p in primitives),
+                *(f"the {TYPE_NAMES[type_]} {name}" for name, type_ in inputs.items()),
+            ]
+        )
+        self.tables = self._tabulate(rarity or {})
+
+    def primitive(self, symbol: int) -> Primitive | None:
+        return self.primitives[symbol - 1] if CONSTANT < symbol < self.first_input else None
+
+    def fold(
+        self,
+        program: Program,
+        leaf: Callable[[int, str | np.float32], T],
+        branch: Callable[[int, Primitive, list[T]], T],
+    ) -> dict[str, T]:
+        """Reduce each output's tree from the leaves up.
+
+        `leaf(position, input name or constant)` and `branch(position, primitive, reduced arguments)` make the results.
+        """
+        stack: list[T] = []
+        for position, symbol in reversed(list(enumerate(program.symbols.tolist()))):
+            if primitive := self.primitive(symbol):
+                stack.append(branch(position, primitive, [stack.pop() for _ in primitive.arguments]))
+            elif symbol == CONSTANT:
+                stack.append(leaf(position, program.constants[position]))
+            else:
+                stack.append(leaf(position, self.input_names[symbol - self.first_input]))
+        return dict(zip(self.outputs, reversed(stack)))
+
+    def _tabulate(self, rarity: Mapping[str, float]) -> Tables:
+        count = len(self.types)
+        arity, arguments = np.zeros(count, np.int64), np.zeros((count, OPERANDS), np.int64)
+        weights = np.zeros((2, 2, count))
+        for symbol, (name, type_) in enumerate(self.inputs.items(), self.first_input):
+            weights[1, type_, symbol] = 1 / rarity.get(name, 1)
+        weights[1, NUMBER, CONSTANT] = max(weights[1, NUMBER].sum(), 1) * _CONSTANT_SHARE / (1 - _CONSTANT_SHARE)
+        has_vectors = VECTOR in self.inputs.values()
+        for symbol, primitive in enumerate(self.primitives, 1):
+            arity[symbol] = len(primitive.arguments)
+            arguments[symbol, : arity[symbol]] = primitive.arguments
+            if has_vectors or VECTOR not in primitive.arguments:  # else no leaf could end its branch
+                weights[0, primitive.result, symbol] = primitive.weight
+        return Tables(
+            arity,
+            np.array(self.types, np.int64),
+            arguments,
+            np.array([-1] * self.first_input + list(self.input_registers.values()), np.int64),
+            weights.cumsum(axis=2),
+            np.array(list(self.outputs.values()), np.int64),
+            np.array(list(self.output_registers.values()), np.int64),
+            self.fixed_registers,
+        )

@@ -1,0 +1,176 @@
+"""Reads a program from its text form: named expressions in a small part of Python's syntax, never executed."""
+
+import ast
+import warnings
+from collections.abc import Mapping
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+
+from arena.errors import ArenaError, suggest
+from arena.gp.language import CONSTANT, Language
+from arena.gp.primitives import NUMBER, TYPE_NAMES, VECTOR
+from arena.gp.programs import Program
+
+MAX_NODES = 20_000
+MAX_DEPTH = 100
+MAX_CHARACTERS = 20_000
+_OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
+_TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH}. Give its parts names of their own"
+
+
+class _Tree(NamedTuple):
+    """A named value is shared, not copied, wherever it is used, so a blow-up is seen before it is built."""
+
+    symbol: int
+    children: tuple["_Tree", ...] = ()
+    constant: float = 0.0
+    size: int = 1
+
+
+_ZERO, _ONE = _Tree(CONSTANT), _Tree(CONSTANT, constant=1.0)
+
+
+def parse(language: Language, lines: Mapping[str, str]) -> Program:
+    """`lines` gives each output an expression. Other names are values that later lines may use."""
+    names = {name: _Tree(symbol) for symbol, name in enumerate(language.inputs, language.first_input)}
+    for output in language.outputs:
+        if output not in lines:
+            raise ArenaError(f"The program has no line for '{output}'. It needs: {', '.join(language.outputs)}.")
+    for name, text in lines.items():
+        names[name] = _Line(language, names, name, text).read()
+    stack = [names[output] for output in reversed(language.outputs)]
+    if sum(tree.size for tree in stack) > MAX_NODES:
+        raise ArenaError(f"The program has more than the limit of {MAX_NODES:,} nodes, with named values written out.")
+    nodes = []
+    while stack:
+        nodes.append(stack.pop())
+        stack += reversed(nodes[-1].children)
+    return Program(np.array([n.symbol for n in nodes], np.int16), np.array([n.constant for n in nodes], np.float32))
+
+
+class _Line:
+    def __init__(self, language: Language, names: Mapping[str, _Tree], name: str, text: str) -> None:
+        self.language, self.names, self.name = language, names, name
+        self.text = " ".join(text.split())
+        self.depth = 0
+
+    def read(self) -> _Tree:
+        if len(self.text) > MAX_CHARACTERS:
+            self.refuse(0, f"it is longer than the limit of {MAX_CHARACTERS:,} characters")
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                expression = ast.parse(self.text, mode="eval").body
+        except (RecursionError, MemoryError):
+            self.refuse(0, _TOO_DEEP)
+        except (SyntaxError, ValueError) as error:
+            problem = getattr(error, "msg", str(error))
+            self.refuse((getattr(error, "offset", 0) or 1) - 1, _TOO_DEEP if "too many nested" in problem else problem)
+        tree = self.value(expression)
+        wanted = self.language.outputs.get(self.name, self.type(tree))
+        if self.type(tree) != wanted:
+            self.refuse(0, f"it must be a {TYPE_NAMES[wanted]}, but this is a {TYPE_NAMES[self.type(tree)]}")
+        return tree
+
+    def refuse(self, place: ast.expr | int, problem: str) -> NoReturn:
+        column = place if isinstance(place, int) else len(self.text.encode()[: place.col_offset].decode())
+        begin = max(column - 60, 0)
+        excerpt = f"    {self.text[begin : column + 40]}\n    {' ' * (column - begin)}^"
+        stop = "" if problem[-1] in ".?" else "."
+        raise ArenaError(f"In '{self.name}' at character {column + 1}: {problem}{stop}\n{excerpt}")
+
+    def type(self, tree: _Tree) -> int:
+        return self.language.types[tree.symbol]
+
+    def value(self, node: ast.expr) -> _Tree:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            self.refuse(node, _TOO_DEEP)
+        tree = self._value(node)
+        self.depth -= 1
+        return tree
+
+    def _value(self, node: ast.expr) -> _Tree:
+        match node:
+            case ast.Constant(int() | float() as number):
+                if abs(number) > 3.4028235e38:
+                    self.refuse(node, "this number is beyond the limit of 3.4e38")
+                return _Tree(CONSTANT, constant=float(number))
+            case ast.UnaryOp(ast.USub(), ast.Constant() as digits) if digits.col_offset == node.col_offset + 1:
+                return _Tree(CONSTANT, constant=-self.value(digits).constant)
+            case ast.UnaryOp(ast.USub(), operand):
+                return self.call(node, "-", self.value(operand))
+            case ast.UnaryOp(ast.UAdd(), operand):
+                return self.value(operand)
+            case ast.Name(name):
+                if name not in self.names:
+                    self.refuse(node, f"'{name}' is neither a sense nor named above. {suggest(name, self.names)}")
+                return self.names[name]
+            case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
+                a, b = self.value(left), self.value(right)
+                if isinstance(operator, ast.Mult) and self.type(a) == VECTOR:
+                    a, b = b, a
+                return self.call(node, _OPERATORS[type(operator)], a, b)
+            case ast.Attribute(vector, "x" | "y" as part):
+                return self.call(node, f".{part}", self.value(vector))
+            case ast.Tuple(parts):
+                return self.call(node, "vec", *map(self.value, parts))
+            case ast.Call(ast.Name(name), arguments, []):
+                functions = [p.name for p in self.language.primitives if p.name.isidentifier() and p.name != "if"]
+                if name not in functions:
+                    self.refuse(node, f"there is no function '{name}'. {suggest(name, functions)}")
+                return self.call(node, name, *map(self.value, arguments))
+            case ast.IfExp(test, then, otherwise):
+                return self.choose(test, self.value(then), self.value(otherwise))
+            case ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()):
+                return self.choose(node, _ONE, _ZERO)
+        self.refuse(node, "a program may use only numbers, names, + - * /, .x, .y, functions and 'a if test else b'")
+
+    def choose(self, test: ast.expr, then: _Tree, otherwise: _Tree) -> _Tree:
+        """Every test comes down to the one primitive, `then if left > right else otherwise`."""
+        if self.type(then) != self.type(otherwise):
+            self.refuse(test, "one branch of this test is a number and the other a vector")
+        match test:
+            case ast.UnaryOp(ast.Not(), operand):
+                return self.call(test, "if", self.truth(operand), _ZERO, otherwise, then)
+            case ast.BoolOp(operator, parts):
+                joined, *others = map(self.truth, parts)
+                for other in others:
+                    joined = self.call(test, "min" if isinstance(operator, ast.And) else "max", joined, other)
+                return self.call(test, "if", joined, _ZERO, then, otherwise)
+            case ast.Compare(left, [operator], [right]) if not isinstance(
+                operator, ast.In | ast.NotIn | ast.Is | ast.IsNot
+            ):
+                a, b = self.number(left), self.number(right)
+                if isinstance(operator, ast.Eq | ast.NotEq):
+                    a, b = self.call(test, "abs", self.call(test, "-", a, b)), _ZERO
+                if isinstance(operator, ast.Lt | ast.GtE):
+                    a, b = b, a
+                if isinstance(operator, ast.LtE | ast.GtE | ast.Eq):
+                    then, otherwise = otherwise, then
+                return self.call(test, "if", a, b, then, otherwise)
+            case ast.Compare():
+                self.refuse(test, "compare two numbers at a time, as in 'a < b and b < c'")
+        return self.call(test, "if", self.truth(test), _ZERO, then, otherwise)
+
+    def truth(self, test: ast.expr) -> _Tree:
+        """A tree that is positive when Python would take `test` as true, and otherwise 0."""
+        tree = self.number(test)
+        return tree if isinstance(test, ast.Compare | ast.BoolOp) else self.call(test, "abs", tree)
+
+    def number(self, node: ast.expr) -> _Tree:
+        tree = self.value(node)
+        if self.type(tree) != NUMBER:
+            self.refuse(node, "a test needs a number, but this is a vector. Take its length(...), .x or .y")
+        return tree
+
+    def call(self, node: ast.expr, name: str, *arguments: _Tree) -> _Tree:
+        forms = {p.arguments: symbol for symbol, p in enumerate(self.language.primitives, 1) if p.name == name}
+        given = tuple(map(self.type, arguments))
+        if given not in forms:
+            *known, got = ("(" + ", ".join(TYPE_NAMES[t] for t in types) + ")" for types in [*forms, given])
+            self.refuse(node, f"'{name}' takes {' or '.join(known)}, not {got}" if known else f"there is no '{name}'")
+        size = 1 + sum(argument.size for argument in arguments)
+        if size > MAX_NODES:
+            self.refuse(node, f"with named values written out it has more than the limit of {MAX_NODES:,} nodes")
+        return _Tree(forms[given], arguments, size=size)

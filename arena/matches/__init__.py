@@ -1,0 +1,1 @@
+"""Games and the playing of them."""

@@ -1,0 +1,76 @@
+"""A game made ready to play: its rules, its languages and, once they are needed, its compiled kernels."""
+
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from arena.errors import ArenaError, suggest
+from arena.gp.language import Language
+from arena.gp.machine import build_machine
+from arena.lanes.memory import Memory
+from arena.lanes.native import Native, compile_kernel
+from arena.matches.blame import blame
+from arena.matches.game import Game
+from arena.matches.rules import Rules
+
+
+class Kernels(NamedTuple):
+    start: Native
+    observe: Native
+    step: Native
+    finish: Native
+
+
+class Engine(Rules):
+    def language(self, role: str) -> Language:
+        return self.seats[self.side_of(role)].language
+
+    def side_of(self, role: str) -> int:
+        names = [known.name for known in self.roles]
+        if role not in names:
+            raise ArenaError(f"{self.game.name} has no role '{role}'. {suggest(role, names)}")
+        return names.index(role)
+
+    def observe(self, world: Memory, a: Memory, b: Memory) -> None:
+        self.sense(world, a, b)
+        self.noise(world, a, b)
+
+    @cached_property
+    def kernels(self) -> Kernels:
+        """For a compiled game only."""
+        with blame(self.game.path):
+            return Kernels(*map(compile_kernel, (self.start, self.observe, self.step, self.finish)))
+
+    @cached_property
+    def noise_kernel(self) -> Native:
+        """Noise runs none of the game's code, so an uncompiled game has it compiled too."""
+        return compile_kernel(self.noise)
+
+    @cached_property
+    def machines(self) -> list[Native]:
+        with blame(self.game.path):
+            return [build_machine(seat.language.primitives, seat.copies) for seat in self.seats]
+
+    def compile(self) -> None:
+        """Do now what the first match would otherwise wait for."""
+        _ = self.machines, self.kernels if self.game.compiled else self.noise_kernel
+
+
+def engine_for(game: Game) -> Engine:
+    """Engines are kept, so a game with the same source and options compiles once a process."""
+    return _engine(_Identity(game))
+
+
+class _Identity:
+    def __init__(self, game: Game) -> None:
+        self.game, self.key = game, (type(game), repr(game.options))
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Identity) and self.key == other.key
+
+
+@lru_cache(maxsize=16)
+def _engine(identity: _Identity) -> Engine:
+    return Engine(identity.game)

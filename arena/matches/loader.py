@@ -1,0 +1,72 @@
+"""Finds and loads game files, built-in ones and users' alike."""
+
+import hashlib
+import linecache
+import sys
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+
+from arena.errors import ArenaError, GameError, suggest
+from arena.matches.blame import blame
+from arena.matches.game import Game
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+BUNDLE = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
+"""The folder of games/, strategies/ and replays/: inside the package in a wheel, and beside it in a checkout."""
+
+GameLike = Game | str | Path
+
+
+def _name_of(path: Path) -> str:
+    return path.stem.replace("_", "-")
+
+
+def built_in_games() -> dict[str, Path]:
+    return {_name_of(path): path for path in sorted((BUNDLE / "games").glob("*.py"))}
+
+
+def is_built_in(game: Game) -> bool:
+    return game.path is not None and game.path.parent == BUNDLE / "games"
+
+
+def locator(game: Game) -> str:
+    """What to give `load_game` to load this game again."""
+    return game.name if is_built_in(game) else str(game.path)
+
+
+def load_game(game: GameLike, /, **options: object) -> Game:
+    """A game from its built-in name or the path of its file, with any of its options set."""
+    if isinstance(game, Game):
+        return type(game)(**game.options | options) if options else game
+    built_in = built_in_games()
+    path = built_in.get(str(game).lower().replace("_", "-"), Path(game))
+    if path.suffix != ".py":
+        names = [*built_in, *(file.name for file in Path().glob("*.py") if file.stem == str(game))]
+        raise ArenaError(f"'{game}' is neither a built-in game nor a .py file. {suggest(str(game), names)}")
+    if not path.is_file():
+        raise ArenaError(f"There is no game file {path}. `arena new-game {path.stem}` writes one.")
+    path = path.resolve()
+    with blame(path):
+        return _game_class(path, path.read_bytes())(**options)
+
+
+@lru_cache(maxsize=64)
+def _game_class(path: Path, source: bytes) -> type[Game]:
+    """Keyed by the source, and compiled from it without a .pyc, so an edited game never runs stale."""
+    module = ModuleType(f"arena_game_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # dataclasses look their module up there
+    linecache.checkcache(str(path))
+    sys.path.append(str(path.parent))  # like a script, a game may import its neighbours
+    try:
+        exec(compile(source, str(path), "exec"), vars(module))
+    finally:
+        sys.path.remove(str(path.parent))
+    defined = {thing for thing in vars(module).values() if getattr(thing, "__module__", None) == module.__name__}
+    games = [thing for thing in defined if isinstance(thing, type) and issubclass(thing, Game)]
+    final = [game for game in games if not game.__subclasses__()]
+    if len(final) != 1:
+        raise GameError(f"{path} must define exactly one subclass of arena.Game, but it defines {len(final)}.")
+    final[0].name, final[0].path = _name_of(path), path
+    return final[0]

@@ -1,0 +1,141 @@
+"""A strategy's view of a game: the registers in which it finds its players' senses and leaves their actions."""
+
+import keyword
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from types import SimpleNamespace
+from typing import Any
+
+from arena.gp.language import Language
+from arena.gp.machine import read_register, write_register
+from arena.gp.primitives import NUMBER, PRIMITIVES, VECTOR, Primitive
+from arena.lanes.maths import clip
+from arena.lanes.memory import Memory
+from arena.lanes.operations import FLOAT
+from arena.lanes.random import Random
+from arena.lanes.structures import pick, where
+from arena.lanes.value import Number, is_number
+from arena.lanes.vec import Vec
+from arena.matches.game import Choice, Game, Role
+
+NOISE = {"noise": NUMBER, "noise_vector": VECTOR}
+"""The senses that the engine adds: fresh draws from -1 to 1 for each step, player and option."""
+
+LEGAL = "(legal)"
+"""A register like a sense's, under a name that no program can spell."""
+
+Senses = list[dict[str, Number]]
+"""One dict for each copy: player by player, and within a player option by option."""
+
+_primitive_of = lru_cache(maxsize=256)(Primitive.of)  # one object for each, so that their machine is built once
+
+
+def sense_all(game: Game, role: Role, state: Any, side: int) -> Senses:
+    copies = []
+    for player in range(role.players):
+        senses = _checked(game.sense(state, side, player), "sense")
+        for option in range(len(role.options)):
+            of_option = _checked(game.sense_option(state, side, player, option), "sense_option")
+            for name in senses.keys() & of_option.keys():
+                raise ValueError(f"sense() and sense_option() both give '{name}'. Rename one")
+            copies.append({**senses, **of_option, LEGAL: where(game.legal(state, side, player, option), 1, 0)})
+        if not role.options:
+            copies.append(dict(senses))
+    return copies
+
+
+def _checked(senses: Any, method: str) -> Mapping[str, Number]:
+    if not isinstance(senses, Mapping):
+        raise TypeError(f"{method}() must return a dict of named numbers and Vecs, not {type(senses).__name__}")
+    return senses
+
+
+def _type_of(name: str, sense: Any) -> int:
+    if not (is_number(sense) or isinstance(sense, Vec)):
+        raise TypeError(f"the sense '{name}' must be a number or a Vec, not {type(sense).__name__}")
+    return VECTOR if isinstance(sense, Vec) else NUMBER
+
+
+def _tamed(x: Number) -> Number:
+    return clip(where(x == x, x, 0.0), -1.0, 1.0)
+
+
+class Seat:
+    """The registers of one role. Each holds a copy for every player and option, so one pass serves them all."""
+
+    def __init__(self, game: Game, role: Role, example: Mapping[str, Number]) -> None:
+        self.role = role
+        self.options = max(len(role.options), 1)
+        self.copies = role.players * self.options
+        self.senses = {name: _type_of(name, sense) for name, sense in example.items()}
+        self.sense_names = [name for name in example if name != LEGAL]
+        for name in [*self.sense_names, *role.actions]:
+            if not str(name).isidentifier() or keyword.iskeyword(name) or name in NOISE:
+                raise ValueError(f"{name!r} cannot name a sense or action: use a Python identifier other than 'noise'")
+        for name in self.senses.keys() & role.actions.keys():
+            raise ValueError(f"'{name}' names both a sense and an action. Rename one")
+        actions = {name: VECTOR if kind is Vec else NUMBER for name, kind in role.actions.items()}
+        has_vectors = VECTOR in [*self.senses.values(), *actions.values()]
+        self.noise = {name: type_ for name, type_ in NOISE.items() if type_ == NUMBER or has_vectors}
+        primitives = PRIMITIVES + tuple(map(_primitive_of, game.primitives))
+        rarity = {LEGAL: float("inf"), "noise_vector": 2}
+        self.language = Language(self.senses | self.noise, actions, primitives, rarity)
+
+    def write_senses(self, memory: Memory, senses: Senses) -> None:
+        for copy, named in enumerate(senses):
+            types = {name: _type_of(name, sense) for name, sense in named.items()}
+            for name, _ in types.items() ^ self.senses.items():
+                raise TypeError(f"all players of a role must always get the same senses, but '{name}' comes and goes")
+            self._write(memory, copy, named)
+
+    def draw_noise(self, random: Random) -> Senses:
+        return [
+            {name: random.vec() if type_ == VECTOR else random.uniform(-1, 1) for name, type_ in self.noise.items()}
+            for _ in range(self.copies)
+        ]
+
+    def write_noise(self, memory: Memory, noise: Senses) -> None:
+        for copy, named in enumerate(noise):
+            self._write(memory, copy, named)
+
+    def _write(self, memory: Memory, copy: int, named: Mapping[str, Number]) -> None:
+        for name, value in named.items():
+            write_register(memory, self.language.input_registers[name] * self.copies + copy, value, self.copies)
+
+    def read_inputs(self, memory: Memory, copy: int) -> dict[str, Number]:
+        return self._read(memory, copy, self.language.inputs, self.language.input_registers)
+
+    def read_outputs(self, memory: Memory, copy: int) -> dict[str, Number]:
+        return self._read(memory, copy, self.language.outputs, self.language.output_registers)
+
+    def _read(self, memory: Memory, copy: int, types: Mapping[str, int], at: Mapping[str, int]) -> dict[str, Number]:
+        return {name: read_register(memory, at[name] * self.copies + copy, t, self.copies) for name, t in types.items()}
+
+    def write_outputs(self, memory: Memory, copy: int, outputs: Mapping[str, Number]) -> None:
+        for name, register in self.language.output_registers.items():
+            write_register(memory, register * self.copies + copy, outputs[name], self.copies)
+
+    def read_actions(self, memory: Memory) -> list[SimpleNamespace]:
+        """Each player's actions, made safe for the rules. With a choice, the others are the chosen option's."""
+        players = []
+        for first in range(0, self.copies, self.options):
+            outputs = [self.read_outputs(memory, first + option) for option in range(self.options)]
+            choice = {
+                name: self._choose(memory, first, [output[name] for output in outputs])
+                for name, kind in self.role.actions.items()
+                if isinstance(kind, Choice)
+            }
+            chosen = pick(outputs, next(iter(choice.values()), 0))
+            tamed = {name: Vec(*map(_tamed, x)) if isinstance(x, Vec) else _tamed(x) for name, x in chosen.items()}
+            players.append(SimpleNamespace(**tamed | choice))
+        return players
+
+    def _choose(self, memory: Memory, first: int, ratings: Sequence[Number]) -> Number:
+        """The first of the best legal options. Any legal option, even one rated NaN, beats an illegal one."""
+        chosen, highest = 0, -float("inf")
+        for option, rating in enumerate(ratings):
+            legal = memory.read(self.language.input_registers[LEGAL] * self.copies + first + option, FLOAT) > 0
+            rating = where(rating > -3e38, rating, -3e38)
+            better = legal & (rating > highest)
+            chosen, highest = where(better, option, chosen), where(better, rating, highest)
+        return chosen

@@ -1,0 +1,26 @@
+"""The starts of a match's episodes. They depend on the seed alone, so rivals meet the same ones."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arena.errors import ArenaError
+from arena.matches.rules import ALIVE, KEY, START_ROWS, SWAPPED
+
+MAX_EPISODES = 1_000_000
+
+Seed = int | Sequence[int]
+"""A seed, or a seed followed by whatever sets its uses apart, such as a generation."""
+
+
+def episode_starts(seed: Seed, episodes: int, symmetric: bool) -> np.ndarray:
+    """int32 (START_ROWS, episodes). Asking for more episodes leaves the earlier ones the same."""
+    if not 1 <= episodes <= MAX_EPISODES:
+        raise ArenaError(f"A match has 1 to {MAX_EPISODES:,} episodes, not {episodes}.")
+    keys = np.random.default_rng(seed).integers(-(2**31), 2**31, (episodes, 2))
+    numbers = np.arange(episodes)
+    starts = np.empty((START_ROWS, episodes), np.int32)
+    starts[KEY : KEY + 2] = keys[numbers // 2 if symmetric else numbers].T
+    starts[SWAPPED] = numbers % 2 if symmetric else 0
+    starts[ALIVE] = 1
+    return starts

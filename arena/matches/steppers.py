@@ -1,0 +1,131 @@
+"""Three ways to step a block of episodes from Python. They differ only in how the kernels are run."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from arena.gp.bytecode import assemble
+from arena.gp.evaluate import evaluate
+from arena.gp.programs import Program, Programs
+from arena.lanes.memory import ArrayMemory, PlainMemory, allocate, run
+from arena.lanes.operations import LANES
+from arena.matches.blame import blame
+from arena.matches.engine import Engine
+from arena.matches.rules import RESULT_COUNT, RESULTS, START_ROWS
+
+
+class Stepper(ABC):
+    """Call `begin`, then `think` and `advance` in turn until `advance` says that no episode is alive."""
+
+    width: int
+    """The most episodes that `begin` takes."""
+    memories: list[ArrayMemory]
+    """The world, and the seats of A and B."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+
+    def begin(self, starts: np.ndarray) -> None:
+        world = self.memories[0].rows
+        world[:] = 0
+        world[:START_ROWS, : starts.shape[1]] = starts
+        self._run("start")
+
+    @abstractmethod
+    def think(self) -> None:
+        """Fill the seats with this step's senses and the strategies' answers."""
+
+    def advance(self) -> bool:
+        return self._run("finish") if self._run("step") else True
+
+    def play(self, starts: np.ndarray) -> np.ndarray:
+        """Play any number of episodes to their ends: float32 (RESULT_COUNT, episodes)."""
+        blocks = []
+        for first in range(0, starts.shape[1], self.width):
+            self.begin(starts[:, first : first + self.width])
+            self.think()
+            while self.advance():
+                self.think()
+            blocks.append(self.results.copy())
+        return np.hstack(blocks)[:, : starts.shape[1]]
+
+    @property
+    def results(self) -> np.ndarray:
+        return self.memories[0].rows[RESULTS : RESULTS + RESULT_COUNT].view(np.float32)
+
+    def state(self, lane: int = 0) -> Any:
+        """One episode's state, in plain numbers."""
+        return self.engine.states.load(PlainMemory(self.memories[0].rows[:, lane : lane + 1].copy()))
+
+    def _run(self, kernel: str) -> bool:
+        with blame(self.engine.game.path):
+            return run(getattr(self.engine, kernel), *self.memories)
+
+
+class NumpyStepper(Stepper):
+    """Rules and trees on NumPy, where `print` and a debugger work. It is the reference for the compiled path."""
+
+    def __init__(self, engine: Engine, programs: Sequence[Program], width: int = LANES) -> None:
+        super().__init__(engine)
+        self.programs, self.width = programs, width
+        sizes = [engine.states.end, *(seat.language.fixed_registers * seat.copies for seat in engine.seats)]
+        self.memories = [ArrayMemory(np.zeros((rows, width), np.int32)) for rows in sizes]
+
+    def think(self) -> None:
+        self._run("observe")
+        for seat, program, memory in zip(self.engine.seats, self.programs, self.memories[1:]):
+            for copy in range(seat.copies):
+                seat.write_outputs(memory, copy, evaluate(seat.language, program, seat.read_inputs(memory, copy)))
+            memory.commit()
+
+
+class CompiledStepper(Stepper):
+    width = LANES
+
+    def __init__(self, engine: Engine, programs: Sequence[Program]) -> None:
+        super().__init__(engine)
+        self._codes = [assemble(s.language, Programs.of([p]), s.copies) for s, p in zip(engine.seats, programs)]
+        blocks = [allocate(engine.states.end), *(allocate(code.rows) for code in self._codes)]
+        self.memories = [ArrayMemory(block) for block in blocks]
+        self._addresses = [block.ctypes.data for block in blocks]
+        self._calls = []
+        for machine, registers, code in zip(engine.machines, self._addresses[1:], self._codes):
+            # The preamble runs at every step too, as a caller may have overridden a constant action.
+            self._calls += [(machine, registers, code.code[entry:].ctypes.data) for entry in code.entries[0]]
+
+    def think(self) -> None:
+        self._observe()
+        for machine, registers, instructions in self._calls:
+            machine(registers, instructions)
+
+    def _observe(self) -> None:
+        self._run("observe")
+
+    def _run(self, kernel: str) -> bool:
+        return getattr(self.engine.kernels, kernel)(*self._addresses)
+
+
+class PlainStepper(CompiledStepper):
+    """For `compiled = False`: the rules run on plain numbers in one lane, and only the strategies are compiled."""
+
+    width = 1
+
+    def __init__(self, engine: Engine, programs: Sequence[Program]) -> None:
+        super().__init__(engine, programs)
+        self.memories = [PlainMemory(memory.rows[:, :1]) for memory in self.memories]
+
+    def state(self, lane: int = 0) -> Any:
+        return self.engine.states.load(self.memories[0])
+
+    def _observe(self) -> None:
+        self._run("sense")
+        self.engine.noise_kernel(*self._addresses)
+
+    _run = Stepper._run
+
+
+def stepper_for(engine: Engine, programs: Sequence[Program]) -> Stepper:
+    """The fastest stepper that the game allows."""
+    return (CompiledStepper if engine.game.compiled else PlainStepper)(engine, programs)

@@ -1,0 +1,1 @@
+"""The calls that `arena` exports: one for each command."""

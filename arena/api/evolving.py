@@ -1,0 +1,131 @@
+"""`arena.evolve`: coevolve strategies for a game."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from arena.api.common import Options, engine_of, thread_count
+from arena.errors import ArenaError
+from arena.evolution.coevolution import Coevolution
+from arena.evolution.loop import Evolution, Progress, check_budget
+from arena.evolution.playoff import playoff_matches
+from arena.evolution.settings import GameSettings, plain_keys
+from arena.matches.engine import Engine, engine_for
+from arena.matches.loader import GameLike
+from arena.store.files import read_document
+from arena.store.finding import StrategyLike, find_strategies
+from arena.store.game_runs import GameRun, describe_game
+from arena.store.strategies import Strategy
+from arena.validation import validated
+
+OnProgress = Callable[[Progress], object] | None
+
+
+@dataclass(frozen=True)
+class Evolved:
+    champions: dict[str, Strategy]
+    """For each role, the winner of the play-off among the generations' best."""
+    generations: int
+    matches: int
+    """Those played to assign fitness."""
+    all_matches: int
+    steps: int
+    """World steps in `matches`, over all episodes."""
+    seconds: float
+    """All but imports and compiling."""
+    mean_nodes: float
+    """The mean size of a strategy in the last generation."""
+    settings: GameSettings
+    folder: Path | None
+
+
+def evolve(
+    game: GameLike,
+    *,
+    options: Options = None,
+    config: Path | str | None = None,
+    start: Sequence[StrategyLike] = (),
+    out: Path | str | None = None,
+    overwrite: bool = False,
+    threads: int | None = None,
+    progress: OnProgress = None,
+    **settings: Any,
+) -> Evolved:
+    """`settings` are the fields of GameSettings. They override the `config` file, which overrides the game's own.
+
+    `start` puts given strategies in the first generation. Without `out`, nothing is written to disk.
+    """
+    from_file = read_document(Path(config)) if config else {}
+    file_options = from_file.pop("options", {})
+    if not isinstance(file_options, dict):
+        raise ArenaError(f"{config}: the game's options belong in a table, under a line [options].")
+    validated(GameSettings, from_file, config)
+    engine = engine_of(game, {**file_options, **(options or {})})
+    chosen = game_settings(engine, plain_keys(from_file) | settings)
+    founders = [strategy for name in start for strategy in find_strategies(name, engine)]
+    task = _task(engine, chosen, founders, threads)
+    if out is None:
+        return _carry_out(task, None, progress)
+    description = describe_game(engine) | {
+        "settings": chosen.model_dump(mode="json"),
+        "start": [strategy.model_dump(mode="json") for strategy in founders],
+    }
+    run = GameRun(out)
+    with run.creating(description, overwrite):
+        return _carry_out(task, run, progress)
+
+
+def game_settings(engine: Engine, given: Mapping[str, Any]) -> GameSettings:
+    """What is given, over the game's own settings, over the defaults."""
+    own = dict(engine.game.settings)
+    if given.get("budget") is not None:
+        own.pop("generations", None)
+    elif given.get("generations") is not None:
+        own.pop("budget", None)
+    return validated(GameSettings, own | dict(given), "Settings")
+
+
+def resume_game(run: GameRun, settings: Mapping[str, Any], threads: int | None, progress: OnProgress) -> Evolved:
+    """Carry on a run that the caller holds."""
+    founders = [validated(Strategy, fields, run.folder) for fields in run.description.get("start", [])]
+    task = _task(engine_for(run.load_game()), validated(GameSettings, settings, run.folder), founders, threads)
+    return _carry_out(task, run, progress)
+
+
+def _task(engine: Engine, settings: GameSettings, founders: Sequence[Strategy], threads: int | None) -> Coevolution:
+    programs = {
+        role.name: [s.compile(engine) for s in founders if s.role_in(engine) == role.name] for role in engine.roles
+    }
+    task = Coevolution(engine, settings, thread_count(threads), programs)
+    check_budget(task, settings)
+    engine.compile()
+    return task
+
+
+def _carry_out(task: Coevolution, run: GameRun | None, progress: OnProgress) -> Evolved:
+    engine, settings = task.engine, task.settings
+    if run:
+        run.keep_copy(engine.game)
+    evolution = Evolution(task, settings, run)
+    evolution.evolve(progress)
+    champions = {}
+    with evolution.timing():
+        for role, winner in zip(engine.roles, task.finish(evolution.generation)):
+            about = f"Evolved with seed {settings.seed}; the best of generation {winner.generation} won the play-off."
+            champions[role.name] = Strategy.of(engine, role.name, winner.program, f"{role.name}-champion", about)
+            if run:
+                champions[role.name].save(run.champion_file(role.name))
+    return Evolved(
+        champions,
+        evolution.generation,
+        task.spent,
+        task.spent + playoff_matches(settings, len(engine.roles), evolution.generation),
+        task.steps,
+        evolution.seconds,
+        float(np.concatenate([population.sizes for population in evolution.populations]).mean()),
+        settings,
+        run.folder if run else None,
+    )

@@ -1,0 +1,41 @@
+"""`arena.resume`: carry on a run of any kind from its checkpoint."""
+
+from pathlib import Path
+from typing import Any
+
+from arena.api.evolving import OnProgress, resume_game
+from arena.errors import ArenaError
+from arena.evolution.settings import RunSettings
+from arena.store.game_runs import GameRun
+from arena.store.runs import Run
+from arena.validation import validated
+
+
+def resume(
+    run: Path | str,
+    *,
+    generations: int | None = None,
+    budget: int | None = None,
+    threads: int | None = None,
+    progress: OnProgress = None,
+) -> Any:
+    """The result is that of the call that began the run, and equals that of a run that was never stopped.
+
+    `generations` and `budget` are new totals. Giving one replaces both of the run's own limits.
+    """
+    folder = Run(run)
+    kind = folder.description["kind"]
+    with folder.writing():
+        settings = folder.description["settings"]
+        if generations is not None or budget is not None:
+            limits = {"generations": generations, "budget": budget}
+            validated(RunSettings, limits, "Settings")
+            if generations is not None and generations < folder.generations:
+                raise ArenaError(
+                    f"{run} already has {folder.generations} generations. Give the new total, not the extra."
+                )
+            settings = settings | limits
+            folder.describe(folder.description | {"settings": settings})
+        if kind == "game":
+            return resume_game(GameRun(run), settings, threads, progress)
+        raise ArenaError(f"{run} is a run of an unknown kind, '{kind}'. Upgrade Arena.")

@@ -1,0 +1,79 @@
+"""`arena.games` and `arena.show`: what there is to play, and what a strategy says."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.api.common import Options, engine_of
+from arena.errors import ArenaError, suggest
+from arena.gp.export import to_dot, to_python
+from arena.matches.engine import Engine, engine_for
+from arena.matches.loader import GameLike, built_in_games
+from arena.store.finding import StrategyLike, built_in_strategies, find_strategies, run_of, shipped
+from arena.store.strategies import Strategy
+
+FORMATS = ("text", "python", "dot")
+
+
+@dataclass(frozen=True)
+class GameInfo:
+    name: str
+    summary: str
+    roles: list[str]
+    strategies: dict[str, list[str]]
+
+
+def games() -> list[GameInfo]:
+    """The built-in games."""
+    listed = []
+    for name in built_in_games():
+        engine = engine_of(name)
+        strategies = {role.name: list(built_in_strategies(engine, role.name)) for role in engine.roles}
+        listed.append(GameInfo(name, engine.game.summary, list(strategies), strategies))
+    return listed
+
+
+def show(
+    strategy: StrategyLike,
+    *,
+    format: str = "text",
+    game: GameLike | None = None,
+    role: str | None = None,
+    options: Options = None,
+) -> str:
+    """A strategy as a strategy file, as Python or as a Graphviz picture."""
+    if format not in FORMATS:
+        raise ArenaError(f"There is no format '{format}'. {suggest(format, FORMATS)}")
+    if not isinstance(strategy, Strategy) and Path(strategy).is_file():
+        strategy = Strategy.read(Path(strategy))
+    if isinstance(strategy, Strategy) and game is None and strategy.game not in built_in_games():
+        if format == "text":  # it cannot be checked, but it can be read
+            return strategy.to_toml()
+        raise ArenaError(f"'{strategy.name}' is for {strategy.game}, which is not built in. Name its file with --game.")
+    engine = engine_of(game, options) if game else _engine_behind(strategy, options)
+    found = find_strategies(strategy, engine)
+    if role:
+        engine.side_of(role)
+        found = [candidate for candidate in found if candidate.role_in(engine) == role]
+    if len(found) != 1:
+        roles = " or ".join(known.name for known in engine.roles)
+        problem = f"stands for each role. Add --role {roles}" if found else f"does not play {role}"
+        raise ArenaError(f"'{getattr(strategy, 'name', strategy)}' {problem}.")
+    program, language = found[0].compile(engine), engine.language(found[0].role_in(engine))
+    if format == "text":
+        return found[0].to_toml()
+    return (to_python if format == "python" else to_dot)(language, program)
+
+
+def _engine_behind(strategy: StrategyLike, options: Options) -> Engine:
+    if isinstance(strategy, Strategy):
+        return engine_of(strategy.game, options)
+    if place := run_of(strategy):
+        return engine_for(place[0].load_game())
+    names = {game: ["random", *(known.name for known in shipped(game))] for game in built_in_games()}
+    owners = [game for game, known in names.items() if str(strategy) in known]
+    if not owners:
+        hint = suggest(str(strategy), (name for known in names.values() for name in known))
+        raise ArenaError(f"'{strategy}' is no file, run folder or built-in strategy. {hint}")
+    if len(owners) > 1:
+        raise ArenaError(f"Several games have a '{strategy}'. Add --game {' or '.join(owners)}.")
+    return engine_of(owners[0], options)

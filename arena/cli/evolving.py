@@ -1,0 +1,69 @@
+"""`arena evolve`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+import arena
+from arena.cli.options import GameName, Json, Out, Overwrite, Set, Threads, game_options, settings_flags
+from arena.cli.output import print_json, progress_bar, results_folder, say
+from arena.evolution.settings import GameSettings
+
+if TYPE_CHECKING:
+    from arena.api.evolving import Evolved
+
+
+@settings_flags(GameSettings)
+def evolve(
+    game: GameName,
+    assignments: Set = None,
+    config: Annotated[Path | None, Option(metavar="FILE", help="A TOML file of settings. Flags override it.")] = None,
+    start: Annotated[list[str] | None, Option(metavar="STRATEGY", help="Put this in the first generation.")] = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    threads: Threads = None,
+    as_json: Json = False,
+    **settings: Any,
+) -> None:
+    """Coevolve strategies for a game.
+
+    A game may have defaults of its own, which `arena games GAME` lists.
+    """
+    name = Path(game).stem
+    with results_folder(out, name) as folder, progress_bar(name) as progress:
+        result = arena.evolve(
+            game,
+            options=game_options(assignments),
+            config=config,
+            start=start or (),
+            out=folder,
+            overwrite=overwrite,
+            threads=threads,
+            progress=progress,
+            **settings,
+        )
+    print_evolved(result, as_json)
+
+
+def print_evolved(result: "Evolved", as_json: bool) -> None:
+    from arena.store.game_runs import GameRun
+
+    assert result.folder is not None
+    files = {role: GameRun(result.folder).champion_file(role) for role in result.champions}
+    if as_json:
+        figures = ("generations", "matches", "all_matches", "steps", "seconds", "mean_nodes", "folder")
+        print_json(
+            {name: getattr(result, name) for name in figures} | {"champions": files, "seed": result.settings.seed}
+        )
+        return
+    say(
+        f"{result.generations:,} generations, {result.all_matches:,} matches and {result.steps:,} steps "
+        f"in {result.seconds:.1f} s, with seed {result.settings.seed}."
+    )
+    for role, file in files.items():
+        say(f"Champion {role}: {file}")
+    say(f'Next: arena watch "{result.folder}", or arena report "{result.folder}"')
+
+
+COMMANDS = (evolve,)

@@ -1,0 +1,1 @@
+"""The one generation loop, its settings, and the coevolution of game strategies."""

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from arena.lanes.jit import jit
+from arena.lanes.jit import inlined
 
 
 def new_dice(rng: np.random.Generator) -> np.ndarray:
     return rng.integers(2**64, size=1, dtype=np.uint64)
 
 
-@jit
+@inlined
 def uniform(dice: np.ndarray) -> float:
     """From 0 up to 1."""
     dice[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -19,6 +19,6 @@ def uniform(dice: np.ndarray) -> float:
     return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
 
 
-@jit
+@inlined
 def below(dice: np.ndarray, count: int) -> int:
     return int(uniform(dice) * count)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from arena.gp.dice import below, new_dice, uniform
-from arena.gp.language import CONSTANT, Language, Tables
+from arena.gp.language import BRANCHES, CONSTANT, LEAVES, Language, Tables
 from arena.gp.programs import Programs
-from arena.lanes.jit import jit
+from arena.lanes.jit import inlined, jit
 
 MAX_GROWN_DEPTH = 8
 PENDING = 4 * MAX_GROWN_DEPTH
@@ -27,20 +27,15 @@ def random_programs(
     return Programs(symbols[: starts[-1]].copy(), constants[: starts[-1]].copy(), starts)
 
 
-@jit
-def draw_symbol(odds: np.ndarray, is_leaf: int, type_: int, dice: np.ndarray) -> int:
-    low, high = 0, odds.shape[2] - 1
-    target = uniform(dice) * odds[is_leaf, type_, high]
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if odds[is_leaf, type_, middle] > target else (middle + 1, high)
-    return low
+@inlined
+def draw_symbol(tables: Tables, deck: int, type_: int, dice: np.ndarray) -> int:
+    return np.int64(tables.decks[deck, type_, below(dice, tables.deck_sizes[deck, type_])])
 
 
-@jit
+@inlined
 def draw_constant(dice: np.ndarray) -> float:
     """From -2 to 2, in hundredths."""
-    return (below(dice, 401) - 200) / 100
+    return (below(dice, 401) - 200) * 0.01
 
 
 @jit
@@ -61,13 +56,14 @@ def grow(
     while waiting > 0:
         waiting -= 1
         depth, type_ = pending[waiting] // 2, pending[waiting] % 2
-        symbol = -1
-        if depth > 0 and tables.odds[0, type_, -1] > 0 and (at == root or uniform(dice) >= leaf_chance):
-            symbol = draw_symbol(tables.odds, 0, type_, dice)
-        if symbol < 0 or at + 1 + tables.arity[symbol] + waiting > limit:
-            symbol = draw_symbol(tables.odds, 1, type_, dice)
+        # All is drawn whether needed or not: that is cheaper than branches that the processor cannot foresee.
+        branch, leaf = draw_symbol(tables, BRANCHES, type_, dice), draw_symbol(tables, LEAVES, type_, dice)
+        goes_on = (
+            (depth > 0) & (tables.deck_sizes[BRANCHES, type_] > 0) & ((uniform(dice) >= leaf_chance) | (at == root))
+        )
+        symbol = branch if goes_on & (at + 1 + tables.arity[branch] + waiting <= limit) else leaf
         symbols[at] = symbol
-        constants[at] = draw_constant(dice) if symbol == CONSTANT else 0.0
+        constants[at] = draw_constant(dice) * (symbol == CONSTANT) + 0.0
         at += 1
         for argument in range(tables.arity[symbol] - 1, -1, -1):
             pending[waiting] = 2 * (depth - 1) + tables.arguments[symbol, argument]

@@ -15,6 +15,8 @@ T = TypeVar("T")
 CONSTANT = 0
 """The symbol of every constant. The primitives follow it, and then the inputs."""
 
+BRANCHES, LEAVES = 0, 1
+_CARDS_PER_WEIGHT = 12
 _CONSTANT_SHARE = 0.25
 """The share of new number leaves that are constants."""
 
@@ -27,11 +29,14 @@ class Tables(NamedTuple):
     arguments: np.ndarray
     register: np.ndarray
     """The register of an input; -1 for other symbols."""
-    odds: np.ndarray
-    """[is a leaf, type, symbol]: running totals of the weights with which symbols are drawn."""
+    decks: np.ndarray
+    """[BRANCHES or LEAVES, type, card]: symbols, each as many times as its weight calls for."""
+    deck_sizes: np.ndarray
     output_types: np.ndarray
     output_registers: np.ndarray
     first_free_register: int
+    widest: int
+    """VECTOR if any symbol gives one."""
 
 
 class Language:
@@ -89,21 +94,29 @@ class Language:
         arity, arguments = np.zeros(count, np.int64), np.zeros((count, OPERANDS), np.int64)
         weights = np.zeros((2, 2, count))
         for symbol, (name, type_) in enumerate(self.inputs.items(), self.first_input):
-            weights[1, type_, symbol] = 1 / rarity.get(name, 1)
-        weights[1, NUMBER, CONSTANT] = max(weights[1, NUMBER].sum(), 1) * _CONSTANT_SHARE / (1 - _CONSTANT_SHARE)
+            weights[LEAVES, type_, symbol] = 1 / rarity.get(name, 1)
+        weights[LEAVES, NUMBER, CONSTANT] = (
+            max(weights[LEAVES, NUMBER].sum(), 1) * _CONSTANT_SHARE / (1 - _CONSTANT_SHARE)
+        )
         has_vectors = VECTOR in self.inputs.values()
         for symbol, primitive in enumerate(self.primitives, 1):
             arity[symbol] = len(primitive.arguments)
             arguments[symbol, : arity[symbol]] = primitive.arguments
             if has_vectors or VECTOR not in primitive.arguments:  # else no leaf could end its branch
-                weights[0, primitive.result, symbol] = primitive.weight
+                weights[BRANCHES, primitive.result, symbol] = primitive.weight
+        cards = np.ceil(weights * _CARDS_PER_WEIGHT).astype(np.int64)
+        decks = np.zeros((2, 2, cards.sum(axis=2).max()), np.int16)
+        for deck in np.ndindex(2, 2):
+            decks[deck][: cards[deck].sum()] = np.arange(count).repeat(cards[deck])
         return Tables(
             arity,
             np.array(self.types, np.int64),
             arguments,
             np.array([-1] * self.first_input + list(self.input_registers.values()), np.int64),
-            weights.cumsum(axis=2),
+            decks,
+            cards.sum(axis=2),
             np.array(list(self.outputs.values()), np.int64),
             np.array(list(self.output_registers.values()), np.int64),
             self.fixed_registers,
+            max(self.types),
         )

@@ -33,8 +33,10 @@ def _select(
     for place in range(len(chosen)):
         for attempt in range(2 if uniform(dice) < parsimony else 1):
             winner = below(dice, len(fitness))
-            for _ in range(tournament - 1):
+            highest = fitness[winner]
+            for _ in range(tournament - 1):  # without a branch, which would be guessed wrong half the time
                 rival = below(dice, len(fitness))
-                winner = rival if fitness[rival] > fitness[winner] else winner
+                winner += (rival - winner) * (fitness[rival] > highest)
+                highest = max(highest, fitness[rival])
             if attempt == 0 or sizes[winner] < sizes[chosen[place]]:
                 chosen[place] = winner

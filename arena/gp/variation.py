@@ -6,9 +6,9 @@ import numpy as np
 
 from arena.gp.dice import below, new_dice, uniform
 from arena.gp.growing import LEAF_CHANCE, PENDING, draw_constant, draw_symbol, grow
-from arena.gp.language import CONSTANT, Language, Tables
+from arena.gp.language import BRANCHES, CONSTANT, LEAVES, Language, Tables
 from arena.gp.programs import Programs
-from arena.lanes.jit import jit
+from arena.lanes.jit import inlined, jit
 
 _CROSSOVER, _SUBTREE, _POINT, _HOIST, _CONSTANT, _GRAFT, _CLONE = range(7)
 _TRIES = 8
@@ -54,7 +54,7 @@ def vary(
     return Programs(symbols[: starts[-1]].copy(), constants[: starts[-1]].copy(), starts)
 
 
-@jit
+@inlined
 def _end_of(arity: np.ndarray, symbols: np.ndarray, node: int) -> int:
     """Just past the subtree at `node`."""
     open_branches = 1
@@ -64,7 +64,7 @@ def _end_of(arity: np.ndarray, symbols: np.ndarray, node: int) -> int:
     return node
 
 
-@jit
+@inlined
 def _copy(
     symbols: np.ndarray,
     constants: np.ndarray,
@@ -80,7 +80,7 @@ def _copy(
     return at + end - begin
 
 
-@jit
+@inlined
 def _nudged(constant: float, dice: np.ndarray) -> float:
     """Moved by a step of any of several sizes, and kept to four digits so that programs stay readable."""
     step = (uniform(dice) - uniform(dice)) / (1 << below(dice, 4))
@@ -115,8 +115,8 @@ def _vary(
         filled = new_starts[child] + end - begin
         for _ in range(_TRIES if child >= clones else 0):
             way, draw = 0, uniform(dice) * odds[-1]
-            while way < _CLONE and odds[way] <= draw:
-                way += 1
+            for earlier in range(_CLONE):
+                way += odds[earlier] <= draw
             node = begin + below(dice, end - begin)
             if way == _CONSTANT:
                 for _ in range(end - begin):
@@ -148,7 +148,7 @@ def _vary(
                 written = grow(tables, type_, depth, LEAF_CHANCE, dice, pending, new_symbols, new_constants, at, limit)
             elif way == _POINT:
                 for _ in range(_TRIES):
-                    other = draw_symbol(tables.odds, int(arity[symbol] == 0), type_, dice)
+                    other = draw_symbol(tables, LEAVES if arity[symbol] == 0 else BRANCHES, type_, dice)
                     fits = other != symbol and arity[other] == arity[symbol] and result[other] == type_
                     for i in range(arity[symbol]):
                         fits = fits and arguments[other, i] == arguments[symbol, i]
@@ -160,8 +160,8 @@ def _vary(
             elif way == _CONSTANT and symbol == CONSTANT:
                 new_symbols[at], new_constants[at] = CONSTANT, _nudged(np.float64(constants[node]), dice)
                 written = at + 1
-            elif way == _GRAFT and tables.odds[0, type_, -1] > 0:
-                other = draw_symbol(tables.odds, 0, type_, dice)
+            elif way == _GRAFT and tables.deck_sizes[BRANCHES, type_] > 0:
+                other = draw_symbol(tables, BRANCHES, type_, dice)
                 kept = below(dice, arity[other])
                 if arguments[other, kept] != type_:
                     kept = arity[other] - 1

@@ -1,0 +1,120 @@
+"""Evolve bit strings: for a knapsack, the numbers game, or a user's own objective or match function."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from arena.api.common import thread_count
+from arena.api.solved import Solved
+from arena.errors import ArenaError, suggest
+from arena.evolution.bit_contest import BitContest
+from arena.evolution.bit_functions import Function, as_match, as_objective, is_match
+from arena.evolution.bit_settings import BitSettings
+from arena.evolution.bit_tasks import BitTask
+from arena.evolution.bits import as_text
+from arena.evolution.loop import Evolution, Progress, check_budget
+from arena.evolution.plain_ga import PlainGA
+from arena.evolution.settings import plain_keys
+from arena.problems import numbers_game
+from arena.problems.knapsack import parse_knapsack, read_instance
+from arena.store.runs import Run
+from arena.validation import validated
+
+BIT_PROBLEMS = ("knapsack", "numbers")
+
+OnProgress = Callable[[Progress], object] | None
+
+
+def solve_bits(
+    problem: str | Function,
+    *,
+    instance: Path | str | None = None,
+    out: Path | str | None = None,
+    overwrite: bool = False,
+    threads: int | None = None,
+    progress: OnProgress = None,
+    **settings: Any,
+) -> Solved:
+    """`settings` are the fields of BitSettings. Without `out`, nothing is written to disk.
+
+    A function is given arrays of 0s and 1s, of length `bits`. An objective takes one and returns a number to maximise.
+    A match takes two and returns the first one's lead, or both scores. Bit strings are evolved on one thread.
+    """
+    thread_count(threads)
+    if (problem == "knapsack") != (instance is not None):
+        raise ArenaError("knapsack, and no other problem, takes a file of items: --instance FILE.")
+    text = read_instance(Path(instance)) if instance is not None else ""
+    task = _task(problem, text, plain_keys(settings), instance)
+    if out is None:
+        return _carry_out(task, None, progress)
+    description = {
+        "kind": "bits",
+        "problem": problem if isinstance(problem, str) else "function",
+        "settings": task.settings.model_dump(mode="json"),
+    }
+    if instance is not None:
+        description |= {"instance": Path(instance).name, "items": " ".join(text.split())}
+    with Run(out).creating(description, overwrite) as run:
+        return _carry_out(task, run, progress)
+
+
+def resume_bits(
+    run: Run, settings: Mapping[str, Any], threads: int | None, progress: OnProgress, function: Function | None = None
+) -> Solved:
+    """Carry on a run that the caller holds. A run folder stores no code, so a user's `function` is given again."""
+    thread_count(threads)
+    problem = str(run.description.get("problem"))
+    if (problem == "function") != (function is not None):
+        raise ArenaError(
+            f"{run.folder} was a run of {problem}, and takes no function."
+            if function
+            else f"{run.folder} was a run of your own function, which it does not store. Resume it from Python, "
+            "and give the function again."
+        )
+    return _carry_out(
+        _task(function or problem, str(run.description.get("items")), settings, run.folder), run, progress
+    )
+
+
+def _task(problem: str | Function, items: str, given: Mapping[str, Any], place: object) -> BitTask:
+    task: BitTask
+    if problem == "knapsack":
+        knapsack = parse_knapsack(items, place)
+        settings = _settings({"bits": len(knapsack.values), "density": knapsack.density}, given)
+        if settings.bits != len(knapsack.values):
+            raise ArenaError(f"{place} has {len(knapsack.values)} items, which fixes the length. Leave out bits.")
+        task = PlainGA(knapsack, settings)
+    elif problem == "numbers":
+        settings = _settings(numbers_game.SETTINGS, given)
+        game = numbers_game.NumbersGame(settings.bits or 0, settings.dimensions, settings.gap)
+        task = BitContest(game, settings, numbers_game.ones)
+    elif not callable(problem):
+        raise ArenaError(f"There is no bit-string problem '{problem}'. {suggest(str(problem), BIT_PROBLEMS)}")
+    elif is_match(problem):
+        task = BitContest(as_match(problem), _settings({}, given))
+    else:
+        task = PlainGA(as_objective(problem), _settings({}, given))
+    check_budget(task, task.settings)
+    return task
+
+
+def _settings(own: Mapping[str, Any], given: Mapping[str, Any]) -> BitSettings:
+    """What is given, over the problem's own settings, over the defaults."""
+    lifted = {"generations": None} if given.get("budget") is not None else {}
+    return validated(BitSettings, {**own, **lifted, **given}, "Settings")
+
+
+def _carry_out(task: BitTask, run: Run | None, progress: OnProgress) -> Solved:
+    evolution = Evolution(task, task.settings, run)
+    evolution.evolve(progress)
+    return Solved(
+        task.best,
+        task.spent,
+        evolution.seconds,
+        evolution.generation,
+        task.settings.seed,
+        as_text(task.solution),
+        tuple((int(spent), best) for spent, best in task.curve.tolist()),
+        task.payoff(),
+        run.folder if run else None,
+    )

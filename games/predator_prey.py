@@ -76,7 +76,7 @@ class PredatorPrey(Game):
     prey: int = option(1, "how many prey", 1, 16)
     obstacles: int = option(2, "how many obstacles", 0, 16)
     steps: int = option(100, "the length of an episode")
-    tags_to_win: int = option(10, "the tags that the predators need", 1)
+    tags_to_win: int = option(5, "the tags that the predators need; at 5 the best scripted pair is even", 1)
 
     view = (-1.25, -1.25, 1.25, 1.25)
     pace = 12

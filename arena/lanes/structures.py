@@ -62,6 +62,20 @@ def leaves(structure: Any, path: str = "state") -> dict[str, Any]:
     return found
 
 
+def stack(structures: Sequence[T]) -> T:
+    """One structure of game values from many of plain numbers, with a lane for each. `.data` is a value's array."""
+
+    def stack_leaf(_: str, *column: Any) -> Any:
+        if not isinstance(column[0], Grid):
+            return Value.of(column)
+        grid = Grid(column[0].width, column[0].height, outside=column[0].outside)
+        for cell, values in enumerate(zip(*column)):
+            grid[cell % grid.width, cell // grid.width] = Value.of(values)
+        return grid
+
+    return map_leaves(stack_leaf, "state", *structures)
+
+
 def where(test: Flag, a: Any, b: Any) -> Any:
     """`a` in the episodes where `test` holds and `b` in the others. Both may be whole structures of one shape."""
     if not isinstance(test, Value):

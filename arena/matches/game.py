@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -14,6 +14,9 @@ from arena.lanes.random import Random
 from arena.lanes.value import Flag, Number
 from arena.lanes.vec import Vec
 from arena.matches.shapes import Shape
+
+if TYPE_CHECKING:
+    from arena.matches.measuring import Policy
 
 T = TypeVar("T")
 
@@ -55,6 +58,11 @@ class Role:
             raise ValueError('a role needs actions such as {"move": Vec, "power": float, "aim": Choice("a", "b")}')
         if sum(isinstance(kind, Choice) for kind in kinds) > 1:
             raise ValueError("a role has at most one Choice. Make one whose options are the combinations")
+
+    @property
+    def choice(self) -> str | None:
+        """The name of the action that is a Choice, if there is one."""
+        return next((name for name, kind in self.actions.items() if isinstance(kind, Choice)), None)
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -183,6 +191,10 @@ class Game:
         """At the end: positive if side 0 has won, negative if side 1 has, and 0 for a draw."""
         first, second = self.score(state)
         return first - second
+
+    def measures(self, policy: "Policy") -> dict[str, float]:
+        """Named figures that judge one strategy without an opponent. They are reported, and never steer evolution."""
+        return {}
 
     def draw(self, state: Any) -> Sequence[Shape]:
         """Shapes for one episode. Here the state holds plain numbers, so any Python will do."""

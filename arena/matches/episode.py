@@ -1,7 +1,7 @@
 """One episode, step by step and in plain numbers: for watching, for human players and for other libraries."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,26 +14,58 @@ from arena.matches.engine import Engine
 from arena.matches.game import Choice
 from arena.matches.rules import SWAPPED, WINS
 from arena.matches.seats import LEGAL
-from arena.matches.shapes import Shape
+from arena.matches.shapes import KINDS, Shape, plain
 from arena.matches.starts import Seed, episode_starts
 from arena.matches.steppers import stepper_for
 
+T = TypeVar("T")
 
-class Episode:
+
+class Minds:
+    """What every player senses and is about to do, at one step. `registers` has those of each side."""
+
+    def __init__(self, engine: Engine, registers: Sequence[PlainMemory]) -> None:
+        self.engine, self._registers = engine, registers
+
+    def senses(self, side: int, player: int, option: int = 0) -> dict[str, Number]:
+        """What the strategy reads at this step, noise included."""
+        inputs = self._inputs(side, player, option)
+        return {name: value for name, value in inputs.items() if name != LEGAL}
+
+    def legal(self, side: int, player: int) -> list[bool]:
+        """For each option of the role's choice."""
+        options = range(len(self.engine.seats[side].role.options))
+        return [self._inputs(side, player, option)[LEGAL] > 0 for option in options]
+
+    def actions(self, side: int, player: int) -> dict[str, Number]:
+        """What the player is about to do. A choice is an option's index."""
+        return vars(self.engine.seats[side].read_actions(self._registers[side])[player])
+
+    def _inputs(self, side: int, player: int, option: int) -> dict[str, Number]:
+        seat = self.engine.seats[side]
+        return seat.read_inputs(self._registers[side], player * seat.options + option)
+
+
+class Episode(Minds):
     """Episode number `index` of the match that A and B play under `seed`, exactly as it is scored there.
 
     All that it reports is by side. `swapped` says that A is on side 1.
     """
 
     def __init__(self, engine: Engine, programs: Sequence[Program], seed: Seed, index: int = 0) -> None:
-        self.engine, self.game = engine, engine.game
+        self.game = engine.game
         start = episode_starts(seed, index + 1, engine.symmetric)[:, index:]
         self.swapped = bool(start[SWAPPED, 0])
         self.clock, self.over = 0, False
         self._stepper = stepper_for(engine, programs)
-        self._memories = [PlainMemory(memory.rows[:, :1]) for memory in self._stepper.memories]
+        seats = [PlainMemory(memory.rows[:, :1]) for memory in self._stepper.memories[1:]]
+        super().__init__(engine, self.by_side(seats))
         self._stepper.begin(start)
         self._stepper.think()
+
+    def by_side(self, pair: Sequence[T]) -> tuple[T, T]:
+        """Puts A's and B's in the order of their sides."""
+        return pair[self.swapped], pair[not self.swapped]
 
     @property
     def state(self) -> Any:
@@ -63,27 +95,18 @@ class Episode:
         with blame(self.game.path):
             shapes = self.game.draw(self.state)
             shapes = [] if shapes is None else list(shapes)
-            if not shapes or not all(isinstance(shape, Shape) for shape in shapes):
+            if not shapes or not all(isinstance(shape, KINDS) for shape in shapes):
                 raise TypeError("draw() must return a flat list of Disc, Box, Line and Text")
-        return shapes
+            return [plain(shape) for shape in shapes]
 
-    def senses(self, side: int, player: int, option: int = 0) -> dict[str, Number]:
-        """What the strategy reads at this step, noise included."""
-        inputs = self._inputs(side, player, option)
-        return {name: value for name, value in inputs.items() if name != LEGAL}
-
-    def legal(self, side: int, player: int) -> list[bool]:
-        """For each option of the role's choice."""
-        options = range(len(self.engine.seats[side].role.options))
-        return [self._inputs(side, player, option)[LEGAL] > 0 for option in options]
-
-    def actions(self, side: int, player: int) -> dict[str, Number]:
-        """What the player is about to do. A choice is an option's index."""
-        return vars(self.engine.seats[side].read_actions(self._registers(side))[player])
+    def minds(self) -> Minds:
+        """A copy of this step's senses and actions, to look at later."""
+        sizes = [seat.language.fixed_registers * seat.copies for seat in self.engine.seats]
+        return Minds(self.engine, [PlainMemory(m.rows[:size].copy()) for m, size in zip(self._registers, sizes)])
 
     def override(self, side: int, player: int, actions: Mapping[str, Number]) -> None:
         """Replace what a player is about to do. An illegal option gives way to the first legal one."""
-        seat, registers = self.engine.seats[side], self._registers(side)
+        seat, registers = self.engine.seats[side], self._registers[side]
         for option in range(seat.options):
             outputs = {}
             for name, kind in seat.role.actions.items():
@@ -107,10 +130,3 @@ class Episode:
         with blame(self.game.path):
             first, second = method(self.state)
             return float(first), float(second)
-
-    def _registers(self, side: int) -> PlainMemory:
-        return self._memories[1 + (side ^ self.swapped)]
-
-    def _inputs(self, side: int, player: int, option: int) -> dict[str, Number]:
-        seat = self.engine.seats[side]
-        return seat.read_inputs(self._registers(side), player * seat.options + option)

@@ -1,7 +1,9 @@
 """What a game draws: plain data in the game's own units, with y pointing up. Later shapes cover earlier ones."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 Point = Iterable[float]
 """A `Vec` or an `(x, y)` pair."""
@@ -11,6 +13,9 @@ Colour = int | str
 
 COLOURS = ("field", "stripe", "line", "wall", "ball", "text", "accent")
 """The named colours. The viewer chooses their shades, so that all games look alike."""
+
+FAR = 1e9
+MAX_TEXT = 200
 
 
 @dataclass(frozen=True)
@@ -57,3 +62,48 @@ class Text(Shape):
     text: str
     height: float = 0.1
     colour: Colour = "text"
+
+
+KINDS = (Disc, Box, Line, Text)
+
+
+def plain(shape: Shape) -> Shape:
+    """A copy in checked, finite, built-in values, which can be compared, stored and drawn."""
+    kind = next(kind for kind in KINDS if isinstance(shape, kind))
+    return kind(**{name: _PLAIN.get(name, _number)(getattr(shape, name)) for name in kind.__dataclass_fields__})
+
+
+def _number(value: Any) -> float:
+    number = float(value)
+    return max(number, -FAR) if number < FAR else FAR  # NaN too goes out of sight
+
+
+def _point(point: Point) -> tuple[float, float]:
+    x, y = point
+    return _number(x), _number(y)
+
+
+def _colour(colour: Colour) -> Colour:
+    if isinstance(colour, str) and (colour in COLOURS or re.fullmatch("#[0-9a-fA-F]{6}", colour)):
+        return colour
+    if colour in (0, 1):
+        return int(colour)
+    raise ValueError(f'a colour is a side (0 or 1), "#rrggbb" or one of {", ".join(COLOURS)}, not {colour!r:.40}')
+
+
+def _player(player: tuple[int, int] | None) -> tuple[int, int] | None:
+    if player is None:
+        return None
+    if not isinstance(player, tuple | list) or len(player) != 2 or player[0] not in (0, 1):
+        raise ValueError(f"a shape's player is a pair (side, player), not {player!r:.40}")
+    return int(player[0]), int(player[1])
+
+
+_PLAIN: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("centre", "size", "start", "end"), _point),
+    "colour": _colour,
+    "player": _player,
+    "trail": bool,
+    "option": lambda option: None if option is None else int(option),
+    "text": lambda text: str(text)[:MAX_TEXT],
+}

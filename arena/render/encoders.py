@@ -1,0 +1,92 @@
+"""Writes pictures to GIF, MP4 and PNG one at a time, so that memory does not grow with a clip's length."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain, product
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pygame
+from PIL import GifImagePlugin, Image
+
+from arena.errors import ArenaError
+from arena.render.theme import ACCENT, BACKGROUND, MUTED, NAMED, SIDES, TEXT, mix
+
+Pictures = Iterator[pygame.Surface]
+
+_UNCHANGED = 255
+"""The GIF's transparent colour, through which the frame before shows."""
+
+
+def _image(picture: pygame.Surface) -> Image.Image:
+    return Image.frombytes("RGB", picture.size, pygame.image.tobytes(picture, "RGB"))
+
+
+def write_png(pictures: Pictures, file: IO[bytes]) -> None:
+    """The last picture."""
+    _image(deque(pictures, maxlen=1)[0]).save(file, "PNG")
+
+
+def write_gif(pictures: Pictures, file: IO[bytes], rate: int) -> None:
+    """Each frame stores only the pixels that changed. `rate` must divide 100, as a GIF counts in hundredths."""
+    images = map(_image, pictures)
+    first = next(images)
+    palette, before = _palette(first), None
+    for image in chain([first], images):
+        indexed = image.quantize(palette=palette, dither=Image.Dither.NONE)
+        now, corner = np.asarray(indexed), (0, 0)
+        if before is None:
+            indexed.putpalette([*(palette.getpalette() or [])[: 3 * _UNCHANGED], 0, 0, 0])
+            file.writelines(GifImagePlugin.getheader(indexed, info={"loop": 0, "optimize": False})[0])
+        else:
+            changed = now != before
+            rows, columns = (
+                np.flatnonzero(changed.any(axis)) if changed.any() else np.zeros(1, int) for axis in (1, 0)
+            )
+            part = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+            indexed = Image.fromarray(np.where(changed[part], now[part], _UNCHANGED))
+            corner = int(columns[0]), int(rows[0])
+        chunks = GifImagePlugin.getdata(indexed, corner, duration=1000 // rate, transparency=_UNCHANGED, disposal=1)
+        file.writelines(chunks)
+        chunks.clear()  # Pillow's list would otherwise wait for the cycle collector
+        before = now
+    file.write(b";")
+
+
+def _palette(first: Image.Image) -> Image.Image:
+    """The first picture's colours, the shades of trails and words to come, and a coarse cube for all else."""
+    inks, grounds = (*SIDES, TEXT, ACCENT), (NAMED["field"], BACKGROUND)
+    colours = [mix(ground, ink, step / 8) for ground in grounds for ink in inks for step in range(9)]
+    colours += [*NAMED.values(), MUTED, *product((0, 85, 170, 255), repeat=3)]
+    own = first.quantize(_UNCHANGED - len(colours), Image.Quantize.MAXCOVERAGE).getpalette() or []
+    values = [*chain.from_iterable(colours), *own]
+    palette = Image.new("P", (1, 1))
+    palette.putpalette((values + [0] * 3 * _UNCHANGED)[: 3 * _UNCHANGED])
+    return palette
+
+
+def write_mp4(pictures: Pictures, path: Path, rate: int) -> None:
+    """H.264 needs even sides, so an odd one gains a pixel."""
+    import imageio_ffmpeg
+
+    first = next(pictures)
+    padding = ["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=0x{:02x}{:02x}{:02x}".format(*BACKGROUND)]
+    quality = ["-preset", "veryfast", "-crf", "20", "-movflags", "+faststart", "-f", "mp4"]
+    writer = imageio_ffmpeg.write_frames(
+        str(path.resolve()),
+        first.size,
+        fps=rate,
+        quality=None,
+        macro_block_size=1,
+        ffmpeg_log_level="error",
+        output_params=padding + quality,
+    )
+    try:
+        writer.send(None)
+        for picture in chain([first], pictures):
+            writer.send(pygame.image.tobytes(picture, "RGB"))
+    except BrokenPipeError:
+        raise ArenaError(f"FFmpeg stopped while writing in {path.parent}. Is the disk full?") from None
+    finally:
+        writer.close()

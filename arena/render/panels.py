@@ -1,0 +1,128 @@
+"""One match as a picture: names, score and clock above the field. Also how several share a window."""
+
+import math
+from dataclasses import dataclass
+
+from pygame import Rect, Surface, Vector2
+
+from arena.matches.shapes import Disc
+from arena.render import pen
+from arena.render.field import Camera, draw_field, draw_player
+from arena.render.motion import Moment
+from arena.render.theme import BACKGROUND, CARD, FAINT, MUTED, SIDES, TEXT, mix
+from arena.store.takes import Take
+
+_TALLEST, _WIDEST = 0.6, 3.0
+"""A view of a more extreme shape is given a panel of this one, which leaves room for the names."""
+
+
+def _aspect(take: Take) -> float:
+    return min(max(take.aspect, _TALLEST), _WIDEST)
+
+
+def _header_height(width: float, take: Take) -> int:
+    return round(20 + 0.052 * width / min(_aspect(take) / 1.3, 1))
+
+
+def panel_height(width: float, take: Take) -> int:
+    return round(_header_height(width, take) + width / _aspect(take))
+
+
+class Panel:
+    """The largest place for a match within `room`."""
+
+    def __init__(self, take: Take, room: Rect) -> None:
+        slope = (panel_height(10_000, take) - panel_height(0, take)) / 10_000
+        width = max(int(min(room.width, (room.height - panel_height(0, take)) / slope)), 8)
+        self.rect = Rect(0, 0, width, panel_height(width, take))
+        self.rect.center = room.center
+        self.header = Rect(self.rect.topleft, (width, _header_height(width, take)))
+        self.camera = Camera(take.view, Rect(self.header.bottomleft, (width, self.rect.height - self.header.height)))
+
+    def draw(self, surface: Surface, moment: Moment) -> None:
+        draw_field(surface, self.camera, moment)
+        header, frame = self.header, moment.frame
+        unit = header.height / 10
+        upper, lower = header.top + 3.3 * unit, header.top + 7.7 * unit
+        scores = [score_text(score) for score in frame.scoreboard]
+        # The room for the score grows in whole digits, so that the names do not shake.
+        size = 4.2 * unit if max(map(len, scores)) < 3 else 3.2 * unit
+        reach = pen.text_width("0" * max(2, *map(len, scores)), size, "bold") + 2.4 * unit
+        plate = Rect(0, 0, 2 * reach, 5.8 * unit)
+        plate.center = header.centerx, round(upper)
+        pen.pill(surface, plate, CARD, 1.4 * unit)
+        pen.text(surface, ":", 3 * unit, FAINT, "bold", center=(header.centerx, upper - 0.2 * unit))
+        for side, way in enumerate((-1, 1)):
+            just_scored = moment.past[0].frame.scoreboard[side] < frame.scoreboard[side]
+            colour = mix(SIDES[side], TEXT, 0.8 * just_scored)
+            pen.text(surface, scores[side], size, colour, "bold", center=(header.centerx + way * reach / 2, upper))
+            badge = Vector2(header.centerx + way * (reach + 2.2 * unit), upper)
+            draw_player(surface, badge, 1.1 * unit, Disc((0, 0), 1, side, player=(side, 0)))
+            x, anchor = badge.x + way * 2.1 * unit, ("midright", "midleft")[side]
+            name, limit = moment.take.names[side], header.width / 2 - reach - 4.5 * unit
+            fitted = 3 * unit * min(max(0.96 * limit / max(pen.text_width(name, 3 * unit, "bold"), 1), 0.7), 1)
+            pen.text(surface, name, fitted, TEXT, "bold", limit, 1, **{anchor: (x, upper)})
+            if not frame.over:
+                note = moment.take.notes[side]
+                pen.text(surface, note, 2.1 * unit, MUTED, "plain", limit, 1, **{anchor: (x, lower - 0.9 * unit)})
+        if frame.over:
+            self._draw_result(surface, moment, 2.3 * unit, lower + 0.5 * unit)
+        else:
+            minutes, seconds = divmod(int(frame.step / moment.take.pace), 60)
+            pen.text(surface, f"{minutes}:{seconds:02}", 2.1 * unit, MUTED, center=(header.centerx, lower + 0.2 * unit))
+
+    def _draw_result(self, surface: Surface, moment: Moment, size: float, y: float) -> None:
+        winner, names = moment.frame.winner, moment.take.names
+        words = "Draw" if winner is None else f"Winner: {names[winner]}"
+        if winner is not None and names[0] == names[1]:
+            words += f" ({moment.take.notes[winner] or ('blue', 'orange')[winner]})"
+        width = min(pen.text_width(words, size, "bold"), self.header.width - 2 * size)
+        plate = Rect(0, 0, width + 2 * size, 1.6 * size)
+        plate.center = self.header.centerx, round(y)
+        pen.pill(surface, plate, MUTED if winner is None else SIDES[winner])
+        pen.text(surface, words, size, BACKGROUND, "bold", width, center=plate.center)
+
+
+def score_text(score: float) -> str:
+    if abs(score) >= 1e5:
+        return f"{score:.2g}".replace("-", "−")
+    return f"{round(score, 0 if abs(score) >= 10 else 1) + 0.0:g}".replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Layout:
+    panels: list[Panel]
+    chart: Rect | None
+
+
+def arrange(take: Take, count: int, room: Rect, chart: bool = False) -> Layout:
+    """The grid that shows `count` matches largest. A chart takes a spare cell, or else a strip of its own."""
+    gap = round(room.width / 60)
+    layouts = []
+    for columns in range(count, 0, -1):
+        rows = math.ceil(count / columns)
+        spare = rows * columns > count
+        rooms: list[tuple[Rect, Rect | None]] = [(room, None)]
+        if chart and not spare:
+            width, height = int(0.34 * room.width), int(0.26 * room.height)
+            below = Rect(room.left, room.bottom - height, room.width, height)
+            beside = Rect(room.right - width, room.centery - 0.45 * width, width, 0.9 * width).clip(room)
+            rooms = [
+                (Rect(room.topleft, (room.width, room.height - height - gap)), below),
+                (Rect(room.topleft, (room.width - width - gap, room.height)), beside),
+            ]
+        for rest, strip in rooms:
+            cell = Rect(0, 0, (rest.width + gap) // columns - gap, (rest.height + gap) // rows - gap)
+            width, height = Panel(take, cell).rect.size
+            left, top = (
+                rest.centerx - (columns * (width + gap) - gap) // 2,
+                rest.centery - (rows * (height + gap) - gap) // 2,
+            )
+            cells = [
+                Rect(left + column * (width + gap), top + row * (height + gap), width, height)
+                for row in range(rows)
+                for column in range(columns)
+            ]
+            panels = [Panel(take, cell) for cell in cells[:count]]
+            layouts.append(Layout(panels, cells[-1].inflate(-gap, -gap) if chart and spare else strip))
+    return max(layouts, key=lambda layout: layout.panels[0].rect.width)

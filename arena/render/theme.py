@@ -1,0 +1,50 @@
+"""Colours and type. The sides are sky blue and orange, which all common kinds of colour blindness tell apart."""
+
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import pygame
+
+from arena.matches.shapes import Colour
+
+Rgb = tuple[int, int, int]
+
+BACKGROUND = (14, 19, 27)
+CARD = (24, 32, 44)
+RULE = (48, 61, 80)
+FAINT = (98, 113, 134)
+MUTED = (152, 166, 186)
+TEXT = (238, 242, 247)
+ACCENT = (255, 241, 168)
+SIDES = ((86, 184, 255), (255, 150, 48))
+NAMED = {
+    "field": (25, 66, 62),
+    "stripe": (21, 57, 55),
+    "line": (126, 168, 160),
+    "wall": (88, 104, 124),
+    "ball": (255, 255, 255),
+    "text": TEXT,
+    "accent": ACCENT,
+}
+_FACES = {"plain": "DejaVuSans.ttf", "bold": "DejaVuSans-Bold.ttf", "code": "DejaVuSansMono.ttf"}
+
+
+def rgb(colour: Colour) -> Rgb:
+    if isinstance(colour, int):
+        return SIDES[colour]
+    return NAMED.get(colour) or (int(colour[1:3], 16), int(colour[3:5], 16), int(colour[5:], 16))
+
+
+def mix(first: Rgb, second: Rgb, share: float) -> Rgb:
+    red, green, blue = (round(a + (b - a) * share) for a, b in zip(first, second))
+    return red, green, blue
+
+
+@lru_cache(maxsize=64)
+def font(size: int, face: str = "plain") -> pygame.font.Font:
+    """Matplotlib ships these faces, so pictures look the same on every machine."""
+    pygame.font.init()
+    spec = find_spec("matplotlib")
+    assert spec and spec.origin
+    return pygame.font.Font(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / _FACES[face], size)

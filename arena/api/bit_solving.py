@@ -1,6 +1,7 @@
 """Evolve bit strings: for a knapsack, the numbers game, or a user's own objective or match function."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from arena.evolution.bit_settings import BitSettings
 from arena.evolution.bit_tasks import BitTask
 from arena.evolution.bits import as_text
 from arena.evolution.loop import Evolution, Progress, check_budget
-from arena.evolution.plain_ga import PlainGA
+from arena.evolution.plain_ga import Objective, PlainGA
 from arena.evolution.settings import plain_keys
 from arena.problems import numbers_game
 from arena.problems.knapsack import parse_knapsack, read_instance
@@ -83,7 +84,7 @@ def _task(problem: str | Function, items: str, given: Mapping[str, Any], place: 
         settings = _settings({"bits": len(knapsack.values), "density": knapsack.density}, given)
         if settings.bits != len(knapsack.values):
             raise ArenaError(f"{place} has {len(knapsack.values)} items, which fixes the length. Leave out bits.")
-        task = PlainGA(knapsack, settings)
+        task = _optimiser(knapsack, settings)
     elif problem == "numbers":
         settings = _settings(numbers_game.SETTINGS, given)
         game = numbers_game.NumbersGame(settings.bits or 0, settings.dimensions, settings.gap)
@@ -93,9 +94,18 @@ def _task(problem: str | Function, items: str, given: Mapping[str, Any], place: 
     elif is_match(problem):
         task = BitContest(as_match(problem), _settings({}, given))
     else:
-        task = PlainGA(as_objective(problem), _settings({}, given))
+        task = _optimiser(as_objective(problem), _settings({}, given))
     check_budget(task, task.settings)
     return task
+
+
+def _optimiser(objective: Objective, settings: BitSettings) -> PlainGA:
+    if not settings.surrogate or settings.real_evaluations == settings.population:
+        return PlainGA(objective, settings)
+    from arena.evolution.air_ga import AirGA  # scikit-learn is slow to import
+    from arena.evolution.screened_ga import ScreenedGA
+
+    return (ScreenedGA if settings.variant == "screened" else AirGA)(objective, settings)
 
 
 def _settings(own: Mapping[str, Any], given: Mapping[str, Any]) -> BitSettings:
@@ -107,6 +117,9 @@ def _settings(own: Mapping[str, Any], given: Mapping[str, Any]) -> BitSettings:
 def _carry_out(task: BitTask, run: Run | None, progress: OnProgress) -> Solved:
     evolution = Evolution(task, task.settings, run)
     evolution.evolve(progress)
+    payoff = task.payoff()
+    if run and payoff:
+        run.describe(run.description | {"surrogate": asdict(payoff)})
     return Solved(
         task.best,
         task.spent,
@@ -115,6 +128,6 @@ def _carry_out(task: BitTask, run: Run | None, progress: OnProgress) -> Solved:
         task.settings.seed,
         as_text(task.solution),
         tuple((int(spent), best) for spent, best in task.curve.tolist()),
-        task.payoff(),
+        payoff,
         run.folder if run else None,
     )

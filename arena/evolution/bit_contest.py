@@ -23,6 +23,8 @@ class BitContest(BitTask):
 
     def __init__(self, match: Match, settings: BitSettings, measure: Callable[..., np.ndarray] | None = None) -> None:
         super().__init__(settings, settings.populations)
+        if settings.surrogate:
+            raise ArenaError("On bit strings the surrogate needs an objective, such as knapsack. Leave it out here.")
         self.match, self.measure = match, measure
         self.topology = Topology(settings.topology, [settings.population] * settings.populations, settings.opponents)
         self.shared = min(settings.opponents, settings.population) if settings.shared_opponents else 0

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from arena.evolution.settings import MAX_POPULATION, RunSettings, TopologyName, Word
 
@@ -34,3 +34,28 @@ class BitSettings(RunSettings):
 
     surrogate: bool = Field(False, description="Let SVMs stand in for some real evaluations.")
     alpha: float = Field(0.9, ge=0, le=1, description="The weight that an SVM keeps at each relearning.")
+    variant: Annotated[Literal["screened", "mixed", "alternating"], Word] = Field(
+        "screened", description="Screen surplus children, or use one of the air GA's two variants."
+    )
+    real: int | None = Field(
+        None, ge=1, description="M, the real evaluations in a generation; a third of the population if left out."
+    )
+    relearn: int = Field(5, ge=1, description="T, the generations from one SVM to the next.")
+    surplus: int = Field(30, ge=1, le=10_000, description="Children screened for each that is really evaluated.")
+    kernel: Annotated[Literal["linear", "rbf"], Word] = Field("linear", description="The SVMs' kernel.")
+    predictor: Annotated[Literal["svm", "coin"], Word] = Field(
+        "svm", description="A coin in place of the SVMs is a control for experiments."
+    )
+    min_accuracy: float = Field(
+        0.55, ge=0, le=1, description="The surrogate is set aside while its audited accuracy is below this."
+    )
+
+    @property
+    def real_evaluations(self) -> int:
+        return self.real or max(2, self.population // 3)
+
+    @model_validator(mode="after")
+    def _real_fits(self) -> "BitSettings":
+        if self.real_evaluations > self.population:
+            raise ValueError(f"real cannot be more than the population, {self.population}")
+        return self

@@ -44,10 +44,11 @@ class BitGenome:
         """The elites. NaN sorts last."""
         return population[np.argsort(-fitness, kind="stable")[: self.elites]]
 
-    def tournaments(self, beats: Beats, count: int, rng: np.random.Generator) -> np.ndarray:
-        winners = rng.integers(self.size, size=count)
+    def tournaments(self, beats: Beats, count: int, rng: np.random.Generator, among: int = 0) -> np.ndarray:
+        """The winners of `count` tournaments in the population, or else in its first `among` members."""
+        winners = rng.integers(among or self.size, size=count)
         for _ in range(self.settings.tournament - 1):
-            rivals = rng.integers(self.size, size=count)
+            rivals = rng.integers(among or self.size, size=count)
             winners = np.where(beats(rivals, winners), rivals, winners)
         return winners
 

@@ -1,0 +1,68 @@
+"""The air GA's SVMs put to another use: breed far too many children, and really evaluate the most promising."""
+
+import numpy as np
+
+from arena.errors import ArenaError
+from arena.evolution.air_ga import AirGA
+from arena.evolution.bit_memory import keys_of
+from arena.evolution.bit_settings import BitSettings
+from arena.evolution.bits import MAX_BITS_A_GENERATION, BitGenome
+from arena.evolution.plain_ga import Objective
+
+_WINDOW = 400
+"""Each SVM learns from this many of the latest real evaluations."""
+_AUDITED_ONE_IN = 10
+_FLIPS = 3
+"""Screening throws out most bad mutations, so its children can afford this many flips on average, not one."""
+_MAX_FLIP_RATE = 0.25
+
+
+class ScreenedGA(AirGA):
+    """A generation is the best N - M of the last, and then M children. Every member has a real fitness."""
+
+    is_faithful = False
+
+    def __init__(self, objective: Objective, settings: BitSettings) -> None:
+        super().__init__(objective, settings)
+        self.ranker.window = _WINDOW
+        self.brood, self.audited = self.real * settings.surplus, -(-self.real // _AUDITED_ONE_IN)
+        if self.brood * self.genome.bits > MAX_BITS_A_GENERATION:
+            raise ArenaError(f"The surplus holds at most {MAX_BITS_A_GENERATION:,} bits. Lower surplus or real.")
+        rate = min(_FLIPS / self.genome.bits, _MAX_FLIP_RATE) if settings.mutation is None else settings.mutation
+        self.bold = BitGenome(settings.model_copy(update={"mutation": rate}))
+
+    def breed(self, index: int, population: np.ndarray, fitness: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        ranked = population[np.argsort(-fitness, kind="stable")]
+        survivors = ranked[: self.genome.size - self.real]
+
+        def children(genome: BitGenome, count: int) -> np.ndarray:
+            return genome.children(survivors, genome.tournaments(np.less, 2 * count, rng, len(survivors)), rng)
+
+        if self.ranker.doubt:
+            return np.concatenate([survivors, children(self.genome, self.real)])
+        with self.ranker.timing():
+            chosen = self._screen(children(self.bold, self.brood), survivors[0], rng)
+        return np.concatenate([ranked[: self.genome.size - len(chosen)], chosen])
+
+    def _screen(self, brood: np.ndarray, best: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """The most promising new strings, and last a few of the rejected, drawn at random as an audit."""
+        brood = brood[self.memory.unknown(keys_of(brood))]
+        if len(brood) <= self.real:
+            return brood
+        by_promise = np.argsort(-self.ranker.leads(brood, best, rng), kind="stable")
+        promising, rejected = np.split(by_promise, [max(1, self.real - self.audited)])
+        dropped = len(brood) - self.real
+        self.ranker.screened += dropped
+        # No plain run would have paid for the whole surplus, but only for a population of children.
+        self.ranker.saved += min(dropped, max(0, self.genome.size - self.genome.elites - self.real))
+        return brood[np.concatenate([promising, rng.choice(rejected, self.real - len(promising), replace=False)])]
+
+    def _quota(self, generation: int) -> int:
+        return self.genome.size  # breeding has already kept the new strings down to M
+
+    def _audits(self, evaluated: np.ndarray, trusted: bool) -> np.ndarray:
+        """The prediction that was acted on is that the chosen are better than the rejected."""
+        if not trusted:
+            return super()._audits(evaluated, trusted)
+        promising, rejected = evaluated[: -self.audited], evaluated[-self.audited :]
+        return np.stack([promising, np.resize(rejected, len(promising))])

@@ -1,0 +1,121 @@
+"""An ensemble that looks after itself: it knows when it should not be believed, and what it has cost."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+
+import numpy as np
+
+from arena.store.runs import Arrays
+from arena.surrogate.ensemble import Ensemble
+from arena.surrogate.payoff import Payoff
+
+MIN_ROWS = 20
+RECENT_AUDITS = 300
+_FEWEST_AUDITS = 50
+"""Fewer than this say too little to set the surrogate aside."""
+
+
+class Doubt(IntEnum):
+    NONE = 0
+    TOO_LITTLE_DATA = 1
+    ONE_CLASS = 2
+    INACCURATE = 3
+
+
+_REASONS = {
+    Doubt.TOO_LITTLE_DATA: "it has too little data to learn from",
+    Doubt.ONE_CLASS: "the results that it should learn from are all alike",
+    Doubt.INACCURATE: "too few of its audited predictions were right",
+}
+_COUNTS = ("saved", "screened", "audited", "right", "fallbacks", "told", "learning_doubt")
+
+
+class Surrogate:
+    """Each generation: ask `consult`, predict with `margins` only if it agrees, `audit` real results, then `learn`.
+
+    The caller adds to `saved` and `screened`, and wraps its work in `timing`. With `coin`, predictions are random
+    and are believed whatever the audits say, which makes a control for experiments.
+    """
+
+    def __init__(self, ensemble: Ensemble, min_accuracy: float, coin: bool = False) -> None:
+        self.ensemble, self.min_accuracy, self.coin = ensemble, min_accuracy, coin
+        self.saved = self.screened = self.audited = self.right = self.fallbacks = 0
+        self.told = 0
+        """A bit for each doubt that the user has been told of."""
+        self.learning_doubt: int = Doubt.TOO_LITTLE_DATA
+        self.recent = np.empty(0, bool)
+        """Whether each of the latest audited predictions was right."""
+        self.seconds = {"surrogate": 0.0, "real": 0.0}
+
+    @property
+    def doubt(self) -> Doubt:
+        if self.learning_doubt:
+            return Doubt(self.learning_doubt)
+        is_poor = len(self.recent) >= _FEWEST_AUDITS and self.recent.mean() < self.min_accuracy
+        return Doubt.INACCURATE if is_poor and not self.coin else Doubt.NONE
+
+    def consult(self, generation: int) -> bool:
+        """Whether to use predictions in this generation. Each reason not to is told once."""
+        doubt = self.doubt
+        if doubt and generation > 1:  # the first generation is always real
+            self.fallbacks += 1
+            if not self.told >> doubt & 1:
+                self.told |= 1 << doubt
+                logging.getLogger("arena").warning(
+                    f"Generation {generation}: the surrogate is set aside, as {_REASONS[doubt]}. "
+                    "Only real results are used while that lasts."
+                )
+        return not doubt
+
+    def learn(self, features: np.ndarray, labels: np.ndarray) -> bool:
+        """Whether the rows could be learnt from. If not, it stays in doubt until some can."""
+        if len(labels) < MIN_ROWS:
+            self.learning_doubt = Doubt.TOO_LITTLE_DATA
+        elif labels.all() or not labels.any():
+            self.learning_doubt = Doubt.ONE_CLASS
+        else:
+            self.learning_doubt = Doubt.NONE
+            if not self.coin:
+                self.ensemble.learn(features, labels)
+        return not self.learning_doubt
+
+    def margins(self, features: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return rng.uniform(-1, 1, len(features)) if self.coin else self.ensemble.margins(features)
+
+    def audit(self, features: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> None:
+        """Check predictions on rows not yet learnt from. Go on auditing while in doubt, so that trust can return."""
+        if len(labels) and (self.coin or self.ensemble.members):
+            right = (self.margins(features, rng) > 0) == labels
+            self.audited, self.right = self.audited + len(right), self.right + int(right.sum())
+            self.recent = np.concatenate([self.recent, right])[-RECENT_AUDITS:]
+
+    @contextmanager
+    def timing(self, account: str = "surrogate") -> Iterator[None]:
+        """The other account is "real", for real evaluations or matches."""
+        began = time.perf_counter()
+        yield
+        self.seconds[account] += time.perf_counter() - began
+
+    def payoff(self, real: int) -> Payoff:
+        """`real` is how many evaluations or matches the "real" account paid for."""
+        accuracy = self.right / self.audited if self.audited else None
+        spent, spared = self.seconds["surrogate"], self.saved * self.seconds["real"] / max(real, 1)
+        return Payoff(self.saved, self.screened, self.audited, accuracy, self.fallbacks, spent, spared)
+
+    def record(self) -> dict[str, object]:
+        """For a run's log. It holds no times, so that the same seed gives the same log."""
+        counts = {name: getattr(self, name) for name in ("saved", "screened", "audited", "fallbacks")}
+        recent = round(float(self.recent.mean()), 4) if len(self.recent) else None
+        return counts | {"recent_accuracy": recent, "doubt": _REASONS.get(self.doubt)}
+
+    def pack(self) -> Arrays:
+        counts, seconds = [getattr(self, name) for name in _COUNTS], list(self.seconds.values())
+        return self.ensemble.pack() | {"counts": np.array(counts), "seconds": np.array(seconds), "recent": self.recent}
+
+    def unpack(self, arrays: Arrays) -> None:
+        self.ensemble.unpack(arrays)
+        vars(self).update(zip(_COUNTS, arrays["counts"].tolist(), strict=True))
+        self.seconds, self.recent = dict(zip(self.seconds, arrays["seconds"].tolist(), strict=True)), arrays["recent"]

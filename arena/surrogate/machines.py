@@ -1,0 +1,34 @@
+"""One SVM. scikit-learn fits it; it is then kept, and predicts, as plain arrays that a checkpoint can hold."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.svm import SVC, LinearSVC
+
+Kernel = Literal["linear", "rbf"]
+
+
+class Machine(NamedTuple):
+    weights: np.ndarray
+    """One for each feature if it is linear, or else for each support vector."""
+    bias: np.ndarray
+    support: np.ndarray
+    """Empty if it is linear."""
+    gamma: np.ndarray
+
+    def margins(self, features: np.ndarray) -> np.ndarray:
+        """Above zero for a row that it labels True."""
+        basis = rbf_kernel(features, self.support, gamma=float(self.gamma)) if len(self.support) else features
+        return basis @ self.weights + self.bias
+
+
+def fit_machine(features: np.ndarray, labels: np.ndarray, kernel: Kernel, bias: bool = True) -> Machine:
+    """Both labels must occur. Without `bias`, a linear SVM gives opposite rows opposite margins."""
+    # Without a random_state, both estimators would draw from NumPy's global generator.
+    if kernel == "linear":
+        svm = LinearSVC(dual=False, tol=1e-3, fit_intercept=bias, random_state=0).fit(features, labels)
+        return Machine(svm.coef_[0], np.array(np.sum(svm.intercept_)), np.empty((0, 0)), np.array(0.0))
+    gamma = 1 / (features.var(axis=0).sum() or 1.0)
+    svm = SVC(gamma=gamma, random_state=0).fit(features, labels)
+    return Machine(svm.dual_coef_[0], np.array(svm.intercept_[0]), svm.support_vectors_, np.array(gamma))

@@ -1,0 +1,73 @@
+"""A surrogate that says which of two individuals is the fitter, from a row of features for each."""
+
+import numpy as np
+
+from arena.store.runs import Arrays
+from arena.surrogate.ensemble import Ensemble
+from arena.surrogate.guarded import MIN_ROWS, Doubt, Surrogate
+from arena.surrogate.machines import Kernel
+
+MAX_EXAMPLES = 1_000
+_RIVALS = 3
+"""Each example is learnt from in this many pairs, with others drawn at random."""
+
+
+class Ranker(Surrogate):
+    """Remembers the latest `window` really evaluated individuals, and learns from pairs of them."""
+
+    def __init__(
+        self, alpha: float, kernel: Kernel, votes: bool, min_accuracy: float, coin: bool, window: int = MAX_EXAMPLES
+    ) -> None:
+        super().__init__(Ensemble(alpha, kernel, votes, bias=False), min_accuracy, coin)
+        self.window = window
+        self.examples, self.fitness = np.empty((0, 0)), np.empty(0)
+
+    def remember(self, individuals: np.ndarray, fitness: np.ndarray) -> None:
+        self.examples = np.concatenate([self.examples, individuals] if len(self.fitness) else [individuals])
+        self.examples = self.examples[-self.window :]
+        self.fitness = np.concatenate([self.fitness, fitness])[-self.window :]
+
+    def forget(self) -> None:
+        self.examples, self.fitness = self.examples[:0], self.fitness[:0]
+
+    def relearn(self, rng: np.random.Generator) -> bool:
+        count = len(self.fitness)
+        first, second = np.tile(np.arange(count), _RIVALS), rng.integers(max(count, 1), size=count * _RIVALS)
+        if self.ensemble.kernel != "linear":  # it has to be shown that swapping a pair turns the answer round
+            first, second = np.concatenate([first, second]), np.concatenate([second, first])
+        features, labels = self._labelled(self.examples, self.fitness, first, second)
+        if len(labels) < MIN_ROWS <= count:
+            self.learning_doubt = Doubt.ONE_CLASS  # plenty of pairs, but nearly all are ties
+            return False
+        return self.learn(features, labels)
+
+    def leads(self, first: np.ndarray, second: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Above zero where a row of `first` is predicted to be fitter than that of `second`, which may be one row."""
+        return self.margins(self._joined(first, second), rng)
+
+    def audit_pairs(
+        self, individuals: np.ndarray, fitness: np.ndarray, pairs: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        """`pairs` has shape (2, count), and indexes individuals that have not yet been learnt from."""
+        self.audit(*self._labelled(individuals, fitness, pairs[0], pairs[1]), rng)
+
+    def _labelled(
+        self, individuals: np.ndarray, fitness: np.ndarray, first: np.ndarray, second: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        unequal = fitness[first] != fitness[second]
+        first, second = first[unequal], second[unequal]
+        return self._joined(individuals[first], individuals[second]), fitness[first] > fitness[second]
+
+    def _joined(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        # A linear SVM on joined pairs, taught both orders, gives the two halves opposite weights. So it sees only
+        # their difference, which is half the size.
+        if self.ensemble.kernel == "linear":
+            return np.subtract(first, second, dtype=float)
+        return np.hstack(np.broadcast_arrays(first, second), dtype=float)
+
+    def pack(self) -> Arrays:
+        return super().pack() | {"examples": self.examples, "fitness": self.fitness}
+
+    def unpack(self, arrays: Arrays) -> None:
+        super().unpack(arrays)
+        self.examples, self.fitness = arrays["examples"], arrays["fitness"]

@@ -168,21 +168,21 @@ class ConnectFour(Game):
         had, theirs = threats(state.mine, empty), threats(state.theirs, empty)
         mine, moves = threats(state.mine | cell, empty - cell), playable(filled | cell)
         forced = mine & moves
-        replies = where(forced.any(), forced, moves) - mine.at(UP)  # those that do not lose at once
+        # Their replies that do not lose at once.
+        replies = where(forced.count() > 1, Cells(), where(forced.any(), forced, moves) - mine.at(UP))
         loses = (theirs & moves).any()
         my_rows = where(self.turn(state) == 0, ODD_ROWS, BOARD - ODD_ROWS)
         good = (mine & my_rows) - (theirs - cell).upwards().at(-UP)
         their_good = theirs - cell - my_rows - mine.upwards().at(-UP)
         lines, twos = open_lines(cell, state.mine, state.theirs)
         their_lines, their_twos = open_lines(cell, state.theirs, state.mine)
-        traps = where(loses, False, (forced.count() > 1) | (replies.count() == 0))
-        trapped = (forks(state.theirs, empty, moves) & replies).any()
+        _, twos_above = open_lines(cell.at(-UP) & BOARD, state.theirs, state.mine | cell)
         return {
             "wins": (had & cell).any(),  # 1 if this move completes my four
             "blocks": (theirs & cell).any(),  # 1 if it fills a threat of theirs
             "loses": loses,  # 1 if they could then complete a four
-            "traps": traps,  # 1 if no reply could stop my four
-            "trapped": trapped,  # 1 if they could then make a double threat that I cannot stop
+            "traps": where(loses | replies.any(), False, moves.any()),  # 1 if no reply could stop my four
+            "trapped": (forks(state.theirs, empty, moves) & replies).any(),  # 1 if they could then trap me
             "forces": forced.any(),  # 1 if they must then block
             "wastes": (had.at(UP) & cell).any(),  # 1 if it lets them fill a threat of mine just above
             "threats": (mine - moves).count(),  # my threats afterwards that they cannot fill at once
@@ -193,7 +193,7 @@ class ConnectFour(Game):
             "twos": twos / 4,  # those that already hold a disc of mine, over 4
             "their_lines": their_lines / 4,  # lines through the cell that they could still complete, over 4
             "their_twos": their_twos / 4,  # those that already hold a disc of theirs, over 4
-            "opens": open_lines(cell.at(-UP) & BOARD, state.theirs, state.mine | cell)[1] / 4,  # their_twos, one up
+            "opens": twos_above / 4,  # their_twos of the cell above, which this move opens to them
             "my_row": where((cell & my_rows).any(), 1, -1),  # 1 if the cell is on one of my rows, else -1
             "height": (filled & IN_COLUMN[option]).count() / (ROWS - 1),  # 0 on the bottom row and 1 on the top
             "centre": 1 - abs(option - 3) / 3,  # 1 in the middle column and 0 at the edges

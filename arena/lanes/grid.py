@@ -51,7 +51,10 @@ class Grid:
 
     def _locate(self, position: Any) -> tuple[Flag, Number]:
         """Positions off the board share one spare cell, which keeps every access inside the board's memory."""
-        x, y = map(to_int, position if hasattr(position, "__iter__") else (position, 0))
+        is_pair = hasattr(position, "__iter__")
+        if self.height > 1 and not is_pair:
+            raise TypeError("a cell of this Grid needs two numbers: write grid[x, y] or grid[vec]")
+        x, y = map(to_int, position if is_pair else (position, 0))
         inside = (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
         return inside if isinstance(inside, Value) else bool(inside), select(inside, y * self.width + x, self._size)
 

@@ -93,10 +93,11 @@ class Policy:
 def _spread_noise(parts: int, options: int, draws: int) -> np.ndarray:
     """(parts, options, draws): one draw in each equal slice of -1 to 1.
 
-    The options take turns at the places within a slice, so they never tie and none is favoured.
+    The options take turns at the places within a slice, forwards and backwards, so none ties or is favoured.
     """
     slices = np.arange(draws)
-    places = ((np.arange(options)[:, None] + slices) % options + 0.5) / options
+    places = ((np.arange(options)[:, None] + slices // 2) % options + 0.5) / options
+    places[:, 1::2] = 1 - places[:, 1::2]
     noise = np.tile(2 * (slices + places) / draws - 1, (parts, 1, 1))
     return np.random.default_rng(0).permuted(noise, axis=-1)
 

@@ -1,3 +1,108 @@
-from collections.abc import Callable
+"""`arena league` and `arena report`."""
 
-COMMANDS: tuple[Callable[..., None], ...] = ()
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import arena
+from arena.cli.options import STRATEGY_HELP, GameName, Json, Out, Overwrite, Seed, Set, Threads, game_options
+from arena.cli.output import print_json, print_table, results_folder, say
+
+if TYPE_CHECKING:
+    from arena.reports.league import League
+
+_ENTRANT_HELP = f"{STRATEGY_HELP} Also a folder of these, or RUN@10..200:10 for every tenth generation from 10 to 200."
+_TOPOLOGIES = "round-robin|single-elimination|random-pairing|k-random"
+
+
+def league(
+    game: GameName,
+    entrants: Annotated[list[str], Argument(metavar="ENTRANT...", help=_ENTRANT_HELP)],
+    topology: Annotated[str | None, Option(metavar=_TOPOLOGIES, help="Who meets whom. Default: round-robin.")] = None,
+    opponents: Annotated[int | None, Option(metavar="K", help="The K of k-random; alone, it picks k-random.")] = None,
+    episodes: Annotated[int, Option(help="Episodes in a match.")] = 16,
+    assignments: Set = None,
+    seed: Seed = None,
+    threads: Threads = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Play many strategies against each other, and rate them."""
+    from arena.reports.league_files import PAGE, summary
+
+    with results_folder(out, f"{Path(game).stem}-league") as folder, _match_counter() as progress:
+        result = arena.league(
+            game,
+            entrants,
+            topology=topology,
+            opponents=opponents,
+            episodes=episodes,
+            options=game_options(assignments),
+            seed=seed,
+            threads=threads,
+            out=folder,
+            overwrite=overwrite,
+            progress=progress,
+        )
+    if as_json:
+        print_json(summary(result) | {"folder": folder, "page": folder / PAGE})
+        return
+    _print_league(result)
+    say(f"Page: {folder / PAGE}")
+
+
+@contextmanager
+def _match_counter() -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("matches", total=None)
+        yield lambda played, total: bar.update(task, completed=played, total=total)
+
+
+def _print_league(league: "League") -> None:
+    figures = ["rating", "95% interval", "won", "drawn", "lost"]
+    for role in league.roles:
+        rows = [
+            (s.rank, s.name, f"{s.rating:.0f}", f"{s.low:.0f} to {s.high:.0f}", s.wins, s.draws, s.losses)
+            for s in league.standings
+            if s.role == role
+        ]
+        print_table(["#", role if len(league.roles) == 2 else "entrant", *figures], rows, right=["#", *figures])
+        say(f"Knock-out winner: {league.winners[role]}\n" if role in league.winners else "")
+    for cycle in league.cycles:
+        say(f"Cycle: {' beats '.join([*cycle, cycle[0]])}")
+    if league.cycle_count > len(league.cycles):
+        say(f"There are {league.cycle_count:,} cycles in all.")
+    for entry in league.rejected:
+        say(f"Rejected {entry.name}: {entry.reason}")
+    count = len(league.matches)
+    say(f"{count:,} match{'es' * (count != 1)} of {league.episodes:,} episodes, {league.topology}, seed {league.seed}.")
+
+
+def report(
+    run: Annotated[Path, Argument(metavar="RUN", help="A run folder. The run need not have finished.")],
+    samples: Annotated[int | None, Option(help="How many generations to test. Default: 60; 8 if uncompiled.")] = None,
+    episodes: Annotated[int | None, Option(help="Episodes in a match. Default: 64; 8 if uncompiled.")] = None,
+    seed: Annotated[int | None, Option(help="Default: the run's own.")] = None,
+    threads: Threads = None,
+    as_json: Json = False,
+) -> None:
+    """Write report.html in a run's folder: did the run make real progress?"""
+    result = arena.report(run, samples=samples, episodes=episodes, seed=seed, threads=threads)
+    if as_json:
+        print_json(result)
+        return
+    for notice in result.notices:
+        say(f"{notice.heading}. {notice.text}")
+    say(f"Page: {result.page}")
+
+
+COMMANDS = (league, report)

@@ -4,6 +4,7 @@ A page is a template in templates/ that extends base.html. Users' text stays tex
 """
 
 import base64
+import codecs
 import csv
 import io
 import math
@@ -16,15 +17,19 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena.store.files import write_text
+from arena.store.files import replacing, write_text
 
 if TYPE_CHECKING:
+    import numpy as np
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 INK, MUTED, RULE = "#1c2430", "#667085", "#e4e7ec"
 COLOURS = ("#2563c9", "#e0701a", "#1a9371", "#a04fc4", "#c9384f", "#8a7420", "#2aa5c4", "#667085")
 """For lines and bars, in order."""
+
+LOSS_TO_WIN = ("#c2500f", "#f0a566", "#f3f1ee", "#7fabe8", "#1c4fa8")
+"""The scale of a share of episodes won, from none to all."""
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -48,7 +53,8 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["number"] = number
+    environment.filters.update(number=number, zip=zip)
+    environment.globals["loss_to_win"] = LOSS_TO_WIN
     return environment
 
 
@@ -103,17 +109,25 @@ def svg(figure: "Figure") -> Markup:
     return Markup(document[document.index("<svg") :])
 
 
+def win_colours(shares: "np.ndarray") -> "np.ndarray":
+    """Red, green and blue bytes for each share of episodes won, and white where it is NaN."""
+    import numpy as np
+
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in LOSS_TO_WIN])
+    channels = [np.interp(shares, np.linspace(0, 1, len(stops)), channel) for channel in stops.T]
+    return np.nan_to_num(np.stack(channels, axis=-1), nan=255).round().astype(np.uint8)
+
+
 def data_uri(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Path:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it. None is an empty cell."""
-    buffer = io.StringIO()
-    writer = csv.writer(buffer)
-    writer.writerow(map(_inert, header))
-    writer.writerows(map(_inert, row) for row in rows)
-    write_text(path, buffer.getvalue())
+    with replacing(path) as file:
+        writer = csv.writer(codecs.getwriter("utf-8")(file))
+        writer.writerow(map(_inert, header))
+        writer.writerows(map(_inert, row) for row in rows)
     return path
 
 

@@ -31,6 +31,22 @@ class Curve:
     episodes: int
 
 
+@dataclass(frozen=True)
+class Ancestors:
+    """The best of some generations against each other. A row plays the first role, and a column the last."""
+
+    generations: np.ndarray
+    wins: np.ndarray
+    losses: np.ndarray
+    """The episodes that each row won and lost against each column."""
+    episodes: int
+    symmetric: bool
+
+    @property
+    def success(self) -> np.ndarray:
+        return 0.5 + (self.wins - self.losses) / (2 * self.episodes)
+
+
 def baseline_curve(
     engine: Engine,
     run: GameRun,
@@ -50,6 +66,18 @@ def baseline_curve(
         for name, (success, score) in against_baselines(engine, side, champions[side], seed, episodes, threads).items():
             curves.append(Curve(role.name, name, np.array(generations, int), success, score, episodes))
     return curves
+
+
+def against_ancestors(
+    engine: Engine, run: GameRun, generations: Sequence[int], seed: Seed, episodes: int, threads: int
+) -> Ancestors:
+    wins, losses = np.zeros((2, len(generations), len(generations)), int)
+    rows, columns = np.tril_indices(len(wins), -1) if engine.symmetric else np.indices(wins.shape).reshape(2, -1)
+    runner = Runner(engine, champions_of(engine, run, generations), threads)
+    wins[rows, columns], losses[rows, columns] = runner.play(np.stack([rows, columns], axis=1), seed, episodes).wins.T
+    if engine.symmetric:
+        wins, losses = wins + losses.T, losses + wins.T
+    return Ancestors(np.array(generations), wins, losses, episodes, engine.symmetric)
 
 
 def champions_of(engine: Engine, run: GameRun, generations: Sequence[int]) -> list[Programs]:

@@ -41,6 +41,19 @@ def run_of(name: str | Path) -> tuple[GameRun, int | None] | None:
     return (GameRun(match[1]), int(match[2])) if match and is_run(Path(match[1])) else None
 
 
+def run_range(name: str | Path) -> tuple[GameRun, range] | None:
+    """The run and generations that `name` points to, if it is RUN@10..200:10. Any of the three may be left out."""
+    match = re.fullmatch(r"(.+)@(\d{0,9})\.\.(\d{0,9})(?::(\d{1,9}))?", str(name))
+    if not match or not is_run(Path(match[1])):
+        return None
+    run = GameRun(match[1])
+    total = run.generations
+    first, last, step = int(match[2] or 1), int(match[3] or total), int(match[4] or 1)
+    if not 1 <= first <= last <= total or step < 1:
+        raise ArenaError(f"{run.folder} has generations 1 to {total}. Write RUN@FIRST..LAST:STEP within those.")
+    return run, range(first, last + 1, step)
+
+
 def find_strategies(name: StrategyLike, engine: Engine) -> list[Strategy]:
     """All that `name` stands for in this game. A run, or `random`, gives one for each role."""
     if isinstance(name, Strategy):
@@ -50,6 +63,8 @@ def find_strategies(name: StrategyLike, engine: Engine) -> list[Strategy]:
     if place := run_of(name):
         run, generation = place
         return [run.champion(role, generation) for role in run.roles]
+    if run_range(name):
+        raise ArenaError(f"'{name}' is a range of generations, which only a league takes. Name one, as in RUN@12.")
     known = [built_in_strategies(engine, role.name) for role in engine.roles]
     if found := [strategies[str(name)] for strategies in known if str(name) in strategies]:
         return found

@@ -48,6 +48,15 @@ def rate(wins: ArrayLike, draws: ArrayLike) -> Ratings:
     return Ratings(*(np.round(CENTRE + ELO_PER_LOGIT * (strength + shift), 6) for shift in (0, -below, above)))
 
 
+def episode_tables(size: int, pairs: np.ndarray, wins: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The two tables that `rate` takes, from a row for each distinct pair: who met, each one's wins, and the draws."""
+    won, drawn = np.zeros((2, size, size), int)
+    a, b = pairs.T
+    won[a, b], won[b, a] = wins.T
+    drawn[a, b] = drawn[b, a] = draws
+    return won, drawn
+
+
 def episode_counts(wins: ArrayLike, draws: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """Checked float copies of both tables, without entrants' episodes against themselves."""
     shape = np.shape(wins)

@@ -1,0 +1,80 @@
+"""A league's folder: its description, copies of its entrants, its tables and its page."""
+
+import os
+import re
+import shlex
+import subprocess
+from dataclasses import astuple, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomli_w
+from pydantic_core import to_json
+
+from arena.matches.game import Game
+from arena.matches.loader import locator
+from arena.reports.league import League, Standing
+from arena.reports.league_page import Commands, write_league_page
+from arena.reports.page import write_csv
+from arena.store.files import read_document, write_text
+
+FORMAT = 1
+MARKER, ENTRANTS, PAGE = "league.json", "entrants", "report.html"
+_MAX_DESCRIPTION_BYTES = 50_000_000
+
+
+def summary(league: League) -> dict[str, Any]:
+    """All but the single matches, ready for JSON."""
+    names = "game options topology episodes seed standings rejected cycles cycle_count winners"
+    return {name: getattr(league, name) for name in names.split()} | {"matches": len(league.matches)}
+
+
+def write_league(folder: Path, league: League, game: Game) -> None:
+    """The folder must have been claimed."""
+    copies = [_file_name(place, standing) for place, standing in enumerate(league.standings)]
+    earlier = read_document(folder / MARKER, _MAX_DESCRIPTION_BYTES) if (folder / MARKER).exists() else {}
+    description = {"format": FORMAT, **summary(league), "files": copies}
+    write_text(folder / MARKER, to_json(description, indent=2).decode() + "\n")
+    for name, standing, strategy in zip(copies, league.standings, league.strategies):
+        write_text(folder / ENTRANTS / name, tomli_w.dumps({"name": standing.name}) + strategy.to_toml())
+    for path in list((folder / ENTRANTS).iterdir()):
+        if path.name in earlier.get("files", ()) and path.name not in copies:  # the user's own files stay
+            path.unlink()
+
+    settings = [word for name, value in league.options.items() for word in ("--set", f"{name}={value}")]
+    commands = Commands(
+        start=_quoted("arena", "watch", locator(game) if game.path else game.name),
+        entrants=[_quoted(str(folder.resolve() / ENTRANTS / name)) for name in copies],
+        end=_quoted(*settings, "--seed", str(league.seed), "--episode"),
+    )
+    _write_tables(folder, league, commands)
+    write_league_page(folder / PAGE, league, commands)
+
+
+def _file_name(place: int, standing: Standing) -> str:
+    """Safe on every system and in every shell. The true name is inside the file."""
+    return f"{place + 1:03}-{re.sub(r'[^A-Za-z0-9]+', '-', standing.name)[:40].strip('-') or 'entrant'}.toml"
+
+
+def _quoted(*words: str) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _write_tables(folder: Path, league: League, commands: Commands) -> None:
+    names = [standing.name for standing in league.standings]
+    write_csv(folder / "standings.csv", [field.name for field in fields(Standing)], map(astuple, league.standings))
+    write_csv(folder / "rejected.csv", ["name", "reason"], map(astuple, league.rejected))
+    write_csv(
+        folder / "matches.csv",
+        ["a", "b", "wins_a", "draws", "wins_b", "score_a", "score_b", "watch"],
+        ((names[m.a], names[m.b], *m[2:], commands.watch(m.a, m.b)) for m in league.matches),
+    )
+    rows, columns = league.places(league.roles[0]), league.places(league.roles[-1])
+    shares = league.cross_table()[:, columns].round(4)
+    cells = np.where(np.isnan(shares), None, shares.astype(object))  # type: ignore[call-overload]
+    write_csv(
+        folder / "cross-table.csv",
+        ["name", *(names[column] for column in columns)],
+        ((names[row], *cells[row]) for row in rows),
+    )

@@ -1,28 +1,46 @@
 """Turns an exception in a game's code into a message that shows the author's own lines."""
 
+import contextlib
+import re
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from arena.errors import ArenaError, GameError
+from arena.matches.source import Source
 
-_PACKAGE = str(Path(__file__).resolve().parents[1])
-_GAMES = str(Path(_PACKAGE, "_bundled"))
+_PACKAGE = Path(__file__).resolve().parents[1]
 
 
-@contextmanager
+def is_authors(filename: str) -> bool:
+    """Whether a file that a game's code led to is anything but Arena's own machinery."""
+    file = Path(filename)
+    is_arenas = file.is_relative_to(_PACKAGE) and not file.is_relative_to(_PACKAGE / "_bundled")
+    return not is_arenas and filename != contextlib.__file__
+
+
+def authors_lines(frames: Iterable[traceback.FrameSummary]) -> str:
+    return "".join(traceback.format_list([frame for frame in frames if is_authors(frame.filename)]))
+
+
+@contextlib.contextmanager
 def blame(game_file: Path | None) -> Iterator[None]:
     """Wrap anything that runs a game's code. Arena's own frames are left out of the traceback."""
     try:
         yield
     except ArenaError:
         raise
-    except Exception as error:
-        frames = [
-            frame
-            for frame in traceback.extract_tb(error.__traceback__)
-            if frame.filename.startswith(_GAMES) or not frame.filename.startswith(_PACKAGE)
-        ]
-        lines = [*traceback.format_list(frames[1:]), *traceback.format_exception_only(error)]  # [0] is contextlib's
-        raise GameError(f"The game {game_file or ''} has a fault:\n{''.join(lines).rstrip()}") from error
+    except (Exception, SystemExit) as error:  # a rule that calls exit() must not pass for a finished command
+        lines = authors_lines(traceback.extract_tb(error.__traceback__))
+        if not lines and not isinstance(error, SyntaxError):
+            lines = _line_named_in(str(error), Source(game_file))
+        what = "".join(traceback.format_exception_only(error)).rstrip()
+        raise GameError(f"The game {game_file or ''} has a fault:\n{lines}{what}") from error
+
+
+def _line_named_in(message: str, source: Source) -> str:
+    """What a rule returns is refused after it has left the stack. The message names its method, sense or field."""
+    for method, key, field in re.findall(r"(\w+)\(\)|'(\w+)'|^state\.(\w+)", message):
+        if line := source.line_of_key(key) if key else source.line_of(method or field):
+            return source.quote(line)
+    return ""

@@ -10,6 +10,7 @@ from arena.lanes.memory import Memory
 from arena.lanes.native import Native, compile_kernel
 from arena.matches.blame import blame
 from arena.matches.game import Game
+from arena.matches.plain_primitives import PlainPrimitive
 from arena.matches.rules import Rules
 
 
@@ -46,7 +47,14 @@ class Engine(Rules):
         return compile_kernel(self.noise)
 
     @cached_property
+    def has_plain_primitives(self) -> bool:
+        """If so there are no machines, and strategies run on NumPy."""
+        return any(isinstance(primitive, PlainPrimitive) for primitive in self.seats[0].language.primitives)
+
+    @cached_property
     def machines(self) -> list[Native]:
+        if self.has_plain_primitives:
+            return []
         with blame(self.game.path):
             return [build_machine(seat.language.primitives, seat.copies) for seat in self.seats]
 

@@ -15,15 +15,18 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 BUNDLE = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
 """The folder of games/, strategies/ and replays/: inside the package in a wheel, and beside it in a checkout."""
 
+GAME_MODULE = "arena_game_"
+"""How the name of the module of a game file begins."""
+
 GameLike = Game | str | Path
 
 
-def _name_of(path: Path) -> str:
+def name_of(path: Path) -> str:
     return path.stem.replace("_", "-")
 
 
 def built_in_games() -> dict[str, Path]:
-    return {_name_of(path): path for path in sorted((BUNDLE / "games").glob("*.py"))}
+    return {name_of(path): path for path in sorted((BUNDLE / "games").glob("*.py"))}
 
 
 def is_built_in(game: Game) -> bool:
@@ -51,13 +54,23 @@ def load_game(game: GameLike, /, **options: object) -> Game:
         return _game_class(path, path.read_bytes())(**options)
 
 
+def load_afresh(game: Game) -> Game:
+    """The game as another process would have it, with its file run again."""
+    with blame(game.path):
+        return (_run_file(game.path, game.path.read_bytes()) if game.path else type(game))(**game.options)
+
+
 @lru_cache(maxsize=64)
 def _game_class(path: Path, source: bytes) -> type[Game]:
     """Keyed by the source, and compiled from it without a .pyc, so an edited game never runs stale."""
-    module = ModuleType(f"arena_game_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}")
+    return _run_file(path, source)
+
+
+def _run_file(path: Path, source: bytes) -> type[Game]:
+    module = ModuleType(f"{GAME_MODULE}{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses look their module up there
-    linecache.checkcache(str(path))
+    linecache.cache.pop(str(path), None)
     sys.path.append(str(path.parent))  # like a script, a game may import its neighbours
     try:
         exec(compile(source, str(path), "exec"), vars(module))
@@ -68,5 +81,5 @@ def _game_class(path: Path, source: bytes) -> type[Game]:
     final = [game for game in games if not game.__subclasses__()]
     if len(final) != 1:
         raise GameError(f"{path} must define exactly one subclass of arena.Game, but it defines {len(final)}.")
-    final[0].name, final[0].path = _name_of(path), path
+    final[0].name, final[0].path = name_of(path), path
     return final[0]

@@ -47,7 +47,8 @@ class Rules:
     def __init__(self, game: Game) -> None:
         self.game = game
         with blame(game.path):
-            self.roles = list(game.roles())
+            roles = game.roles()
+            self.roles = list(roles) if isinstance(roles, list | tuple) else []
             if not all(isinstance(role, Role) for role in self.roles) or len(self.roles) not in (1, 2):
                 raise TypeError("roles() must return a list of one Role or two")
             if len({role.name for role in self.roles}) != len(self.roles):
@@ -64,11 +65,10 @@ class Rules:
         zero = Value.of([0]) if game.compiled else 0
         state = _returned(game.start(Random((zero, zero), 0)), "start")
         self.states = StateRows(state, _STATE) if game.compiled else StateObject(_STATE)
-        world = memory(np.zeros((self.states.end, 1), np.int32))
+        world = self.example_world = memory(np.zeros((self.states.end, 1), np.int32))
         self.states.store(world, state)
         world.commit()
-        seats = [Seat(game, role, sense_all(game, role, self.states.load(world), side)[0])
-                 for side, role in enumerate(self.roles)]  # fmt: skip
+        seats = [Seat(game, role, self.states.load(world), side) for side, role in enumerate(self.roles)]
         self.seats = (seats[0], seats[-1])
         registers = [memory(np.zeros((s.language.fixed_registers * s.copies, 1), np.int32)) for s in self.seats]
         while isinstance(self.states, StateRows) and self.states.widen(self._next_state(world, *registers)):
@@ -112,7 +112,10 @@ class Rules:
         """Says which episodes have just ended. They step on unseen, which costs less than holding them still."""
         state = self.states.store(world, self._next_state(world, a, b))
         clock = world.read(CLOCK, INT) + 1
-        ended = world.read(ALIVE, FLAG) & where(self.game.over(state), True, clock >= self.game.steps)
+        over = self.game.over(state)
+        if self.game.compiled and not is_number(over):
+            raise TypeError("over() must return one flag. Join several with any_of(...) or |")
+        ended = world.read(ALIVE, FLAG) & where(over, True, clock >= self.game.steps)
         world.write(CLOCK, clock, INT)
         world.write(_ENDED, ended, FLAG)
         return ended
@@ -122,6 +125,8 @@ class Rules:
         state, ended, swapped = self.states.load(world), world.read(_ENDED, FLAG), self._swapped(world)
         scores, bonuses = _pair(self.game.score(state), "score"), _pair(self.game.shaping(state), "shaping")
         lead = self.game.lead(state)
+        if not is_number(lead):
+            raise TypeError("lead() must return one number: positive if side 0 has won, and negative if side 1 has")
         results = [
             *_by_seat(swapped, *scores),
             *_by_seat(swapped, scores[0] + bonuses[0], scores[1] + bonuses[1]),

@@ -2,13 +2,12 @@
 
 import keyword
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any
 
 from arena.gp.language import Language
 from arena.gp.machine import read_register, write_register
-from arena.gp.primitives import NUMBER, PRIMITIVES, VECTOR, Primitive
+from arena.gp.primitives import NUMBER, PRIMITIVES, VECTOR
 from arena.lanes.maths import clip
 from arena.lanes.memory import Memory
 from arena.lanes.operations import FLOAT
@@ -17,6 +16,7 @@ from arena.lanes.structures import pick, where
 from arena.lanes.value import Number, is_number
 from arena.lanes.vec import Vec
 from arena.matches.game import Choice, Game, Role
+from arena.matches.plain_primitives import own_primitive
 
 NOISE = {"noise": NUMBER, "noise_vector": VECTOR}
 """The senses that the engine adds: fresh draws from -1 to 1 for each step, player and option."""
@@ -26,8 +26,6 @@ LEGAL = "(legal)"
 
 Senses = list[dict[str, Number]]
 """One dict for each copy: player by player, and within a player option by option."""
-
-_primitive_of = lru_cache(maxsize=256)(Primitive.of)  # one object for each, so that their machine is built once
 
 
 def sense_all(game: Game, role: Role, state: Any, side: int) -> Senses:
@@ -63,12 +61,15 @@ def _tamed(x: Number) -> Number:
 class Seat:
     """The registers of one role. Each holds a copy for every player and option, so one pass serves them all."""
 
-    def __init__(self, game: Game, role: Role, example: Mapping[str, Number]) -> None:
+    def __init__(self, game: Game, role: Role, state: Any, side: int) -> None:
+        example = sense_all(game, role, state, side)[0]
         self.role = role
         self.options = max(len(role.options), 1)
         self.copies = role.players * self.options
         self.senses = {name: _type_of(name, sense) for name, sense in example.items()}
         self.sense_names = [name for name in example if name != LEGAL]
+        self.option_senses = list(game.sense_option(state, side, 0, 0)) if role.options else []
+        """Those of `sense_names` that describe one option of the choice."""
         for name in [*self.sense_names, *role.actions]:
             if not str(name).isidentifier() or keyword.iskeyword(name) or name in NOISE:
                 raise ValueError(f"{name!r} cannot name a sense or action: use a Python identifier other than 'noise'")
@@ -77,7 +78,7 @@ class Seat:
         actions = {name: VECTOR if kind is Vec else NUMBER for name, kind in role.actions.items()}
         has_vectors = VECTOR in [*self.senses.values(), *actions.values()]
         self.noise = {name: type_ for name, type_ in NOISE.items() if type_ == NUMBER or has_vectors}
-        primitives = PRIMITIVES + tuple(map(_primitive_of, game.primitives))
+        primitives = PRIMITIVES + tuple(own_primitive(function, game.compiled) for function in game.primitives)
         rarity = {LEGAL: float("inf"), "noise_vector": 2}
         self.language = Language(self.senses | self.noise, actions, primitives, rarity)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from arena.gp.bytecode import assemble
 from arena.gp.evaluate import evaluate
+from arena.gp.machine import read_register, write_register
 from arena.gp.programs import Program, Programs
 from arena.lanes.memory import ArrayMemory, PlainMemory, allocate, run
 from arena.lanes.operations import LANES
@@ -24,8 +25,8 @@ class Stepper(ABC):
     memories: list[ArrayMemory]
     """The world, and the seats of A and B."""
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, engine: Engine, programs: Sequence[Program]) -> None:
+        self.engine, self.programs = engine, programs
 
     def begin(self, starts: np.ndarray) -> None:
         world = self.memories[0].rows
@@ -59,6 +60,20 @@ class Stepper(ABC):
         """One episode's state, in plain numbers."""
         return self.engine.states.load(PlainMemory(self.memories[0].rows[:, lane : lane + 1].copy()))
 
+    def _evaluate(self) -> None:
+        """Run the strategies on NumPy, with all the copies of a register side by side as lanes."""
+        for seat, program, memory in zip(self.engine.seats, self.programs, self.memories[1:]):
+            language = seat.language
+            rows = memory.rows[: language.fixed_registers * seat.copies]
+            wide = ArrayMemory(rows.reshape(language.fixed_registers, -1).copy())
+            inputs = {name: read_register(wide, language.input_registers[name], type_, 1)
+                      for name, type_ in language.inputs.items()}  # fmt: skip
+            with blame(self.engine.game.path):
+                for name, output in evaluate(language, program, inputs).items():
+                    write_register(wide, language.output_registers[name], output, 1)
+            wide.commit()
+            rows[:] = wide.rows.reshape(rows.shape)
+
     def _run(self, kernel: str) -> bool:
         with blame(self.engine.game.path):
             return run(getattr(self.engine, kernel), *self.memories)
@@ -68,24 +83,21 @@ class NumpyStepper(Stepper):
     """Rules and trees on NumPy, where `print` and a debugger work. It is the reference for the compiled path."""
 
     def __init__(self, engine: Engine, programs: Sequence[Program], width: int = LANES) -> None:
-        super().__init__(engine)
-        self.programs, self.width = programs, width
+        super().__init__(engine, programs)
+        self.width = width
         sizes = [engine.states.end, *(seat.language.fixed_registers * seat.copies for seat in engine.seats)]
         self.memories = [ArrayMemory(np.zeros((rows, width), np.int32)) for rows in sizes]
 
     def think(self) -> None:
         self._run("observe")
-        for seat, program, memory in zip(self.engine.seats, self.programs, self.memories[1:]):
-            for copy in range(seat.copies):
-                seat.write_outputs(memory, copy, evaluate(seat.language, program, seat.read_inputs(memory, copy)))
-            memory.commit()
+        self._evaluate()
 
 
 class CompiledStepper(Stepper):
     width = LANES
 
     def __init__(self, engine: Engine, programs: Sequence[Program]) -> None:
-        super().__init__(engine)
+        super().__init__(engine, programs)
         self._codes = [assemble(s.language, Programs.of([p]), s.copies) for s, p in zip(engine.seats, programs)]
         blocks = [allocate(engine.states.end), *(allocate(code.rows) for code in self._codes)]
         self.memories = [ArrayMemory(block) for block in blocks]
@@ -118,6 +130,11 @@ class PlainStepper(CompiledStepper):
 
     def state(self, lane: int = 0) -> Any:
         return self.engine.states.load(self.memories[0])
+
+    def think(self) -> None:
+        super().think()
+        if self.engine.has_plain_primitives:
+            self._evaluate()
 
     def _observe(self) -> None:
         self._run("sense")

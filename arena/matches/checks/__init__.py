@@ -1,0 +1,1 @@
+"""The checks behind `arena check`. Each plays the game and adds what it finds to a `Findings`."""

@@ -1,0 +1,55 @@
+"""A game's own primitives. Those of an uncompiled game may use any Python, at the price of the compiled machine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache, wraps
+
+import numpy as np
+
+from arena.gp.primitives import TYPE_NAMES, VECTOR, Primitive
+from arena.lanes.operations import FLOAT
+from arena.lanes.value import Node, Number, Value, is_number
+from arena.lanes.vec import Vec
+
+
+@dataclass(frozen=True)
+class PlainPrimitive(Primitive):
+    """One that cannot be traced. Its function takes NumPy values, and calls the author's once for each lane."""
+
+
+@lru_cache(maxsize=256)  # one object for each, so that their machine is built once
+def own_primitive(function: Callable[..., Number], compiled: bool) -> Primitive:
+    primitive = Primitive.of(function)
+    if compiled or _can_be_traced(primitive):
+        return primitive
+    return PlainPrimitive(**vars(replace(primitive, function=_lane_by_lane(primitive))))
+
+
+def _can_be_traced(primitive: Primitive) -> bool:
+    number = Value(Node(""), FLOAT)
+    try:
+        primitive.function(*(Vec(number, number) if type_ == VECTOR else number for type_ in primitive.arguments))
+    except Exception:  # if it is a real fault, it comes back with its traceback on plain numbers
+        return False
+    return True
+
+
+def _lane_by_lane(primitive: Primitive) -> Callable[..., Number]:
+    def on_plain_numbers(*parts: float) -> Number:
+        numbers = iter(parts)
+        arguments = [Vec(next(numbers), next(numbers)) if t == VECTOR else next(numbers) for t in primitive.arguments]
+        result = primitive.function(*arguments)
+        if not (isinstance(result, Vec) if primitive.result == VECTOR else is_number(result)):
+            raise TypeError(f"{primitive.name}() is annotated to return a {TYPE_NAMES[primitive.result]}")
+        return tuple(result) if primitive.result == VECTOR else result
+
+    on_arrays = np.vectorize(on_plain_numbers, otypes=[np.float32] * (2 if primitive.result == VECTOR else 1))
+
+    @wraps(primitive.function)
+    def on_values(*arguments: Number) -> Number:
+        parts = [part for x in arguments for part in (x if isinstance(x, Vec) else [x])]
+        with np.errstate(all="ignore"):
+            result = on_arrays(*(part.data if isinstance(part, Value) else part for part in parts))
+        return Vec(*map(Value.of, result)) if primitive.result == VECTOR else Value.of(result)
+
+    return on_values

@@ -1,0 +1,106 @@
+import errno
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import arena
+from arena import ArenaError
+from arena.evolution import loop
+from arena.store.game_runs import GameRun
+
+SMALL = {"options": {"steps": 20}, "seed": 1, "population": 12, "archive": 2}
+
+
+def outcome(result):
+    return result.champions, result.all_matches, result.steps, list(GameRun(result.folder).records())
+
+
+def stop_at(generation):
+    def progress(state):
+        if state.generation == generation:
+            raise KeyboardInterrupt
+
+    return progress
+
+
+@pytest.mark.parametrize("game", ["soccer", "predator-prey"])
+@pytest.mark.parametrize("more", [{}, {"sharing": True, "balance": True}, {"topology": "single-elimination"}])
+def test_four_and_six_generations_equal_ten(tmp_path, game, more):
+    whole = arena.evolve(game, generations=10, out=tmp_path / "whole", **SMALL, **more)
+    arena.evolve(game, generations=4, out=tmp_path / "parts", **SMALL, **more)
+    assert outcome(arena.resume(tmp_path / "parts", generations=10)) == outcome(whole)
+    assert outcome(arena.resume(tmp_path / "parts")) == outcome(whole)
+
+
+def test_reporting_in_between_changes_nothing(tmp_path):
+    whole = arena.evolve("soccer", generations=6, out=tmp_path / "whole", **SMALL)
+    arena.evolve("soccer", generations=3, out=tmp_path / "parts", **SMALL)
+    arena.report(tmp_path / "parts")
+    assert outcome(arena.resume(tmp_path / "parts", generations=6)) == outcome(whole)
+
+
+def test_a_full_disk_leaves_the_last_checkpoint(tmp_path, monkeypatch):
+    whole = arena.evolve("soccer", generations=9, out=tmp_path / "whole", **SMALL)
+    with pytest.raises(KeyboardInterrupt):
+        arena.evolve("soccer", generations=9, out=tmp_path / "parts", progress=stop_at(3), **SMALL)
+
+    def fill_disk(file, **_):
+        file.write(b"half a checkpoint")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(np, "savez", fill_disk)
+        patch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+        arena.resume(tmp_path / "parts")
+    assert outcome(arena.resume(tmp_path / "parts")) == outcome(whole)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_run_is_locked_and_resumes_to_the_same_end_after_ctrl_c_and_kills(tmp_path):
+    settings = {"options": {"steps": 20}, "seed": 1, "population": 12, "generations": 500}
+    with pytest.raises(KeyboardInterrupt):
+        arena.evolve("soccer", out=(folder := tmp_path / "parts"), progress=stop_at(1), **settings)
+    script = "import arena.cli, arena.evolution.loop as loop; loop.CHECKPOINT_SECONDS = 0.01; arena.cli.main()"
+    for generation, how in [(40, signal.SIGKILL), (120, signal.SIGINT), (250, signal.SIGKILL)]:
+        with subprocess.Popen([sys.executable, "-c", script, "resume", folder], stderr=subprocess.PIPE) as process:
+            while GameRun(folder).generations < generation and process.poll() is None:
+                time.sleep(0.002)
+            with pytest.raises(ArenaError, match="Another process"):
+                arena.resume(folder)
+            process.send_signal(how)
+            errors = process.communicate()[1].decode()
+        assert "Traceback" not in errors
+        assert how == signal.SIGKILL or (process.returncode == 130 and "arena resume" in errors)
+    assert outcome(arena.resume(folder)) == outcome(arena.evolve("soccer", out=tmp_path / "whole", **settings))
+
+
+def test_the_checkpoint_does_not_grow_with_the_generations(tmp_path):
+    settings = {"population": 8, "options": {"steps": 2}, "max_nodes": 4, "seed": 0}
+    arena.evolve("soccer", generations=150, out=tmp_path, **settings)
+    size = (tmp_path / "checkpoint.npz").stat().st_size
+    arena.resume(tmp_path, generations=1000)
+    assert (tmp_path / "checkpoint.npz").stat().st_size < 1.2 * size
+
+
+def test_a_damaged_checkpoint_is_refused_or_harmless(tmp_path):
+    result = arena.evolve("soccer", generations=3, out=tmp_path, **SMALL)
+    file, rng, refusals = tmp_path / "checkpoint.npz", np.random.default_rng(0), 0
+    sound = file.read_bytes()
+    for at in rng.integers(len(sound), size=60):
+        file.write_bytes(sound[:at] + (rng.bytes(2) + sound[at + 2 :] if at % 3 else b""))
+        try:
+            assert arena.resume(tmp_path).champions == result.champions
+        except ArenaError as error:
+            refusals += "damaged" in str(error)
+    assert refusals > 30
+
+
+def test_a_lower_total_is_refused(cli):
+    arena.evolve("soccer", generations=5, out="run", **SMALL)
+    assert "already has 5 generations" in cli("resume", "run", "--generations", 2).err
+    assert cli("resume", "run", "--generations", 7, "--json").json["generations"] == 7
+    assert "not a run folder" in cli("resume", "elsewhere").err

@@ -225,6 +225,7 @@ class ConnectFour(Game):
         turn, middle = self.turn(state), (ROWS - 1) / 2
         fours = threats(state.theirs, state.theirs)
         shapes: list[Shape] = [Box((3, middle), (COLUMNS + 0.3, ROWS + 0.3), "wall")]
+        rings = []  # on the last disc and on a winning line
         for column in range(COLUMNS):
             shapes.append(Box((column, middle), (1, ROWS), "wall", option=column))
             shapes.append(Text((column, -0.98), str(column + 1), 0.36))
@@ -233,7 +234,7 @@ class ConnectFour(Game):
                 owner = turn if (cell & state.mine).any() else 1 - turn if (cell & state.theirs).any() else "field"
                 shapes.append(Disc((column, row), 0.41, owner, option=column))
                 if (cell & (fours | state.last)).any():
-                    shapes.append(Disc((column, row), 0.2, "ball", outline=0.07, option=column))
+                    rings.append(Disc((column, row), 0.2, "ball", outline=0.07, option=column))
         if not self.over(state):
             shapes.append(Disc((3, ROWS + 0.17), 0.3, turn, player=(turn, 0)))
-        return shapes
+        return [*shapes, *rings]

@@ -86,7 +86,8 @@ class GridSoccer(Game):
 
     Any fixed plan can be read and beaten, so a strong strategy uses `noise`. The measure `exploitability` is what a
     perfect opponent who knows the strategy wins on average, with a goal worth a tenth less for each step that it takes.
-    It is 0 for perfect play, 0.624 for random play, and at least 0.1476 without noise.
+    It is 0 for perfect play, 0.624 for random play, and at least 0.1476 without noise. It is exact for a strategy
+    without noise; otherwise a fixed sample of 60 evenly spread draws stands for each option's noise.
     """
 
     steps: int = option(30, "the steps after which an episode is a draw")

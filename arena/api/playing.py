@@ -1,12 +1,17 @@
 """`arena.play`: one match between two strategies."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from arena.api.common import Options, engine_of, given_or_drawn, thread_count
+from arena.errors import ArenaError
 from arena.gp.programs import Programs
+from arena.matches.episode import Episode
 from arena.matches.loader import GameLike
 from arena.matches.runner import Runner
 from arena.store.finding import StrategyLike, find_strategy
+from arena.store.replays import write_replay
+from arena.store.takes import take_of
 
 
 @dataclass(frozen=True)
@@ -31,11 +36,29 @@ def play(
     options: Options = None,
     seed: int | None = None,
     threads: int | None = None,
+    replay: Path | str | None = None,
+    overwrite: bool = False,
 ) -> Played:
-    """In a two-role game A takes the first role. In a one-role game each start is played from both ends."""
+    """In a two-role game A takes the first role. In a one-role game each start is played from both ends.
+
+    `replay` names a file in which to record every episode, for `arena.watch`.
+    """
+    if replay is not None:
+        claim_file(Path(replay), overwrite)
     engine, seed = engine_of(game, options), given_or_drawn(seed)
     first, second = (find_strategy(name, engine, seat.role.name) for name, seat in zip((a, b), engine.seats))
     programs = [Programs.of([strategy.compile(engine)]) for strategy in (first, second)]
     results = Runner(engine, programs, thread_count(threads)).play([(0, 0)], seed, episodes)
+    if replay is not None:
+        pair, names = [group[0] for group in programs], (first.name, second.name)
+        takes = (take_of(Episode(engine, pair, seed, index), names) for index in range(episodes))
+        write_replay(Path(replay), engine.game.name, seed, episodes, takes)
     wins, scores = tuple(results.wins[0].tolist()), tuple(results.scores[0].tolist())
     return Played((first.name, second.name), episodes, wins, int(results.draws[0]), scores, seed)
+
+
+def claim_file(path: Path, overwrite: bool) -> None:
+    if path.is_dir():
+        raise ArenaError(f"{path} is a folder. Name a file.")
+    if path.exists() and not overwrite:
+        raise ArenaError(f"{path} is there already. Choose another name, or add --overwrite.")

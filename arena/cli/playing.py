@@ -1,11 +1,12 @@
 """`arena play` and `arena show`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import arena
-from arena.cli.options import STRATEGY_HELP, GameName, Json, Seed, Set, Threads, game_options
+from arena.cli.options import STRATEGY_HELP, GameName, Json, Overwrite, Seed, Set, Threads, game_options
 from arena.cli.output import print_json, print_table, say
 
 
@@ -14,19 +15,26 @@ def play(
     a: Annotated[str, Argument(metavar="A", help=STRATEGY_HELP)],
     b: Annotated[str, Argument(metavar="B", help="Its opponent, which takes the second role if there are two.")],
     episodes: Annotated[int, Option(help="How many episodes to play.")] = 16,
+    replay: Annotated[Path | None, Option(metavar="FILE", help="Record the episodes, for arena watch.")] = None,
+    overwrite: Overwrite = False,
     assignments: Set = None,
     seed: Seed = None,
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
     """Play one strategy against another."""
-    result = arena.play(game, a, b, episodes=episodes, options=game_options(assignments), seed=seed, threads=threads)
+    options = game_options(assignments)
+    result = arena.play(
+        game, a, b, episodes=episodes, options=options, seed=seed, threads=threads, replay=replay, overwrite=overwrite
+    )
     if as_json:
         print_json(result)
         return
     rows = zip(result.names, result.wins, (f"{score:.3f}" for score in result.scores))
     print_table(["strategy", "wins", "mean score"], rows, right=["wins", "mean score"])
     say(f"{result.episodes:,} episodes, {result.draws:,} drawn, with seed {result.seed}.")
+    if replay:
+        say(f'Next: arena watch "{replay}"')
 
 
 def show(

@@ -41,6 +41,11 @@ class Minds:
         """What the player is about to do. A choice is an option's index."""
         return vars(self.engine.seats[side].read_actions(self._registers[side])[player])
 
+    def outputs(self, side: int, player: int, option: int = 0) -> dict[str, Number]:
+        """What the strategy answered, before it is clipped. A choice's output is its rating of this option."""
+        seat = self.engine.seats[side]
+        return seat.read_outputs(self._registers[side], player * seat.options + option)
+
     def _inputs(self, side: int, player: int, option: int) -> dict[str, Number]:
         seat = self.engine.seats[side]
         return seat.read_inputs(self._registers[side], player * seat.options + option)

@@ -1,6 +1,5 @@
 """Writes pictures to GIF, MP4 and PNG one at a time, so that memory does not grow with a clip's length."""
 
-from collections import deque
 from collections.abc import Iterator
 from itertools import chain, product
 from pathlib import Path
@@ -24,16 +23,15 @@ def _image(picture: pygame.Surface) -> Image.Image:
 
 
 def write_png(pictures: Pictures, file: IO[bytes]) -> None:
-    """The last picture."""
-    _image(deque(pictures, maxlen=1)[0]).save(file, "PNG")
+    _image(next(pictures)).save(file, "PNG")
 
 
 def write_gif(pictures: Pictures, file: IO[bytes], rate: int) -> None:
-    """Each frame stores only the pixels that changed. `rate` must divide 100, as a GIF counts in hundredths."""
+    """Each frame stores only the pixels that changed."""
     images = map(_image, pictures)
     first = next(images)
     palette, before = _palette(first), None
-    for image in chain([first], images):
+    for number, image in enumerate(chain([first], images)):
         indexed = image.quantize(palette=palette, dither=Image.Dither.NONE)
         now, corner = np.asarray(indexed), (0, 0)
         if before is None:
@@ -47,7 +45,8 @@ def write_gif(pictures: Pictures, file: IO[bytes], rate: int) -> None:
             part = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
             indexed = Image.fromarray(np.where(changed[part], now[part], _UNCHANGED))
             corner = int(columns[0]), int(rows[0])
-        chunks = GifImagePlugin.getdata(indexed, corner, duration=1000 // rate, transparency=_UNCHANGED, disposal=1)
+        hundredths = 100 * (number + 1) // rate - 100 * number // rate
+        chunks = GifImagePlugin.getdata(indexed, corner, duration=10 * hundredths, transparency=_UNCHANGED, disposal=1)
         file.writelines(chunks)
         chunks.clear()  # Pillow's list would otherwise wait for the cycle collector
         before = now

@@ -1,15 +1,14 @@
 """Plays takes side by side, off screen."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from pygame import Rect, Surface
 
+from arena.render.chart import Chart, Curves
 from arena.render.motion import Moment, moments
 from arena.render.panels import arrange, panel_height
 from arena.render.theme import BACKGROUND
 from arena.store.takes import Take
-
-Chart = Callable[[Surface, Rect], object]
 
 _LAST_LOOK_SECONDS = 1.5
 
@@ -26,20 +25,20 @@ def scenes(takes: Sequence[Take], rate: int, speed: float = 1, seconds: float | 
 
 
 def pictures(
-    takes: Sequence[Take], shown: Iterator[list[Moment]], width: int, chart: Chart | None = None
+    takes: Sequence[Take], shown: Iterator[list[Moment]], width: int, curves: Curves | None = None
 ) -> Iterator[Surface]:
     """One surface, drawn again for each scene. Its height is what the layout needs."""
     margin = round(width / 80)
     room = Rect(margin, margin, width - 2 * margin, 0)
-    room.height = panel_height(room.width, takes[0]) if len(takes) == 1 and not chart else round(0.72 * width)
-    layout = arrange(takes[0], len(takes), room, chart is not None)
+    room.height = panel_height(room.width, takes[0]) if len(takes) == 1 and not curves else round(0.72 * width)
+    layout = arrange(takes[0], len(takes), room, curves is not None)
     parts = [panel.rect for panel in layout.panels] + ([layout.chart] if layout.chart else [])
     used = parts[0].unionall(parts)
     surface = Surface((width, used.bottom + margin))
     backdrop = surface.copy()
     backdrop.fill(BACKGROUND)
-    if chart and layout.chart:
-        chart(backdrop, layout.chart)
+    if curves and layout.chart:
+        Chart(curves, layout.chart).draw(backdrop)
     picture = surface.subsurface(0, max(used.top - margin, 0), width, min(used.height + 2 * margin, surface.height))
     for scene in shown:
         surface.blit(backdrop)

@@ -1,0 +1,70 @@
+"""Learns what actions do on screen by trying them. Many games turn one side's world around, and a human cannot."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from pygame import Vector2
+
+from arena.api.shows import MatchShow, unswapped
+from arena.lanes.value import Number
+from arena.lanes.vec import Vec
+from arena.matches.episode import Episode
+from arena.render.motion import Body
+
+Way = tuple[int, int]
+"""One of the eight directions on screen, with y up, or (0, 0)."""
+
+_TRIALS = 8
+_MOST_OPTIONS = 16
+
+
+def _place(episode: Episode, side: int) -> Vector2:
+    bodies = (shape for shape in episode.shapes() if shape.player == (side, 0) and isinstance(shape, Body))
+    return next((Vector2(*body.centre) for body in bodies), Vector2())
+
+
+def _moves(show: MatchShow, side: int, actions: Mapping[str, Number], steps: int) -> list[Vector2]:
+    """How far the side's first player gets with these actions, from each of a few starts."""
+    moves = []
+    for number in range(1, _TRIALS + 1):
+        episode = Episode(show.engine, show.programs, 0, unswapped(show.engine, number))
+        if episode.turn == 1 - side:
+            episode.advance()
+        before = _place(episode, side)
+        for _ in range(steps):
+            if not episode.over:
+                episode.override(side, 0, episode.actions(side, 0) | actions)
+                episode.advance()
+        moves.append(_place(episode, side) - before)
+    return moves
+
+
+def _usual_way(moves: Iterable[Vector2]) -> Way | None:
+    """Walls and rivals stop some moves, so those that go nowhere count only if nearly all do."""
+    ways = Counter(
+        (round(1.3 * way.x), round(1.3 * way.y)) for way in (m.normalize() for m in moves if m.length() > 1e-6)
+    )
+    if ways.total() < 2:
+        return 0, 0
+    [(way, count)] = ways.most_common(1)
+    return way if count >= 0.6 * ways.total() else None
+
+
+def vector_axes(show: MatchShow, side: int, action: str) -> Sequence[Way]:
+    """The ways on screen of a vector action's x and y."""
+    still = _moves(show, side, {action: Vec(0, 0)}, 3)
+    x, y = (
+        _usual_way(moved - drift for moved, drift in zip(_moves(show, side, {action: axis}, 3), still))
+        for axis in (Vec(1, 0), Vec(0, 1))
+    )
+    return (x, y) if x and y and abs(x[0] * y[1] - x[1] * y[0]) == 1 and not Vector2(x).dot(y) else ((1, 0), (0, 1))
+
+
+def option_ways(show: MatchShow, side: int, action: str) -> dict[Way, int]:
+    """The option that goes each way; empty unless the options are steps on screen."""
+    options = show.engine.seats[side].role.options
+    if len(options) > _MOST_OPTIONS:
+        return {}
+    found = [_usual_way(_moves(show, side, {action: option}, 1)) for option in range(len(options))]
+    ways = {way: option for option, way in reversed(list(enumerate(found))) if way}
+    return ways if len(ways.keys() - {(0, 0)}) >= 2 else {}

@@ -1,0 +1,133 @@
+"""The card that explains one player: what it does, what it senses, and its program at work."""
+
+import math
+from dataclasses import dataclass
+
+from pygame import Rect, Surface, Vector2
+
+from arena.lanes.value import Number
+from arena.lanes.vec import Vec
+from arena.matches.episode import Minds
+from arena.matches.game import Choice
+from arena.render import pen
+from arena.render.theme import ACCENT, CARD, FAINT, MUTED, RULE, SIDES, TEXT, Rgb, mix
+from arena.viewer.outline import Outline, Row
+from arena.viewer.playback import Reel
+
+_MOST_OPTIONS = 9
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    rows: list[Row]
+    columns: int = 1
+
+
+class Inspector:
+    def __init__(self, panel: int, side: int, player: int) -> None:
+        self.panel, self.side, self.player = panel, side, player
+        self.scroll = 0.0
+        self._reel: Reel | None = None
+        self._card: tuple[object, Surface] | None = None
+
+    def sections(self, reel: Reel, step: int, human: bool = False) -> list[Section]:
+        if not reel.minds:
+            words = (
+                "A replay holds only pictures. To see",
+                "senses and programs, watch the match",
+                "with: arena watch GAME A B",
+            )
+            return [Section("Recorded", [Row(0, line, None, True) for line in words])]
+        minds = reel.minds[max(min(step, reel.last - reel.over), 0)]  # nobody thinks once it is over
+        seat, who = minds.engine.seats[self.side], (self.side, self.player)
+        if reel is not self._reel:
+            self._reel, self._outline = reel, Outline(seat.language, reel.entry.strategies[self.side].program)
+        actions = minds.actions(*who)
+        choice = next((name for name, kind in seat.role.actions.items() if isinstance(kind, Choice)), None)
+        option = int(actions.pop(choice)) if choice else 0
+        senses = minds.senses(*who, option)
+        does = [Row(0, name, value, True) for name, value in actions.items()]
+        sections = [Section("Does", does, 2)] if does else []
+        if choice and not human:
+            sections.append(Section(f"Rates each {choice}", self._ratings(minds, choice, option), 2))
+        program = [] if human else self._outline.rows(senses)
+        read = set().union(*(row.reads for row in program if row.taken))
+        sensed = [Row(0, name, value, human or name in read) for name, value in senses.items()]
+        about = f", for {choice} {seat.role.options[option]}" if choice else ""
+        sections.append(
+            Section(f"Senses{about}", [row for row in sensed if row.taken or row.text not in seat.noise], 2)
+        )
+        return sections + [Section(f"Program{about}", program)] * (not human)
+
+    def _ratings(self, minds: Minds, choice: str, chosen: int) -> list[Row]:
+        names, legal = minds.engine.seats[self.side].role.options, minds.legal(self.side, self.player)
+        rated = {o: minds.outputs(self.side, self.player, o)[choice] for o in range(len(names)) if legal[o]}
+        best = sorted(rated, key=lambda option: (option != chosen, -rated[option]))[:_MOST_OPTIONS]
+        return [Row(0, f"{names[o]}{' ✓' * (o == chosen)}", rated[o], o == chosen) for o in sorted(best)]
+
+    def draw(self, surface: Surface, rect: Rect, reel: Reel, step: int, human: bool) -> None:
+        key = reel, step, reel.last > step, rect.size, self.scroll, human
+        if self._card is None or self._card[0] != key:
+            card = surface.subsurface(rect.clip(surface.get_rect())).copy()
+            self._draw(card, reel, self.sections(reel, step, human))
+            self._card = key, card
+        surface.blit(self._card[1], rect)
+
+    def _draw(self, card: Surface, reel: Reel, sections: list[Section]) -> None:
+        rect, size = card.get_rect(), card.width / 37
+        line, inner = 1.42 * size, card.get_rect().inflate(-2.4 * size, -2 * size)
+        pen.pill(card, rect, CARD, 0.8 * size)
+        name, limit = reel.take.names[self.side], 0.7 * inner.width
+        pen.text(card, name, 1.3 * size, SIDES[self.side], "bold", limit, topleft=inner.topleft)
+        pen.text(card, f"player {self.player + 1}", size, MUTED, topright=(inner.right, inner.top + 0.2 * size))
+        body = Rect(0, inner.top + 2 * size, rect.width, inner.height - 2 * size)
+        height = sum((math.ceil(len(section.rows) / section.columns) + 1.7) * line for section in sections)
+        self.scroll = min(max(self.scroll, 0), max(height - body.height, 0) / line)
+        y = body.top - self.scroll * line
+        with pen.clipped(card, body):
+            for section in sections:
+                title = pen.text(card, section.title.upper(), 0.8 * size, MUTED, "bold", midleft=(inner.left, y + line))
+                pen.line(card, (title.right + size / 2, y + line), (inner.right, y + line), RULE)
+                y, count = y + 1.7 * line, math.ceil(len(section.rows) / section.columns)
+                width = (inner.width + size) / section.columns
+                for index, row in enumerate(section.rows):
+                    place = Rect(inner.left + index // count * width, y + index % count * line, width - size, line)
+                    if place.colliderect(body):
+                        self._draw_row(card, place, row, size if section.columns == 1 else 0.9 * size)
+                y += count * line
+        if height > body.height:
+            share = body.height / height
+            pen.pill(card, Rect(rect.right - 7, body.top + self.scroll * line * share, 4, body.height * share), FAINT)
+
+    def _draw_row(self, card: Surface, place: Rect, row: Row, size: float) -> None:
+        colour, right = mix(SIDES[self.side], TEXT, 0.35) if row.taken else FAINT, float(place.right)
+        if isinstance(row.value, bool):
+            colour = ACCENT if row.taken else FAINT
+        if isinstance(row.value, Vec):
+            _draw_compass(card, Vector2(right - 0.5 * size, place.centery), row.value, 0.5 * size, colour)
+            right -= 1.3 * size
+        if row.value is not None:
+            right = pen.text(card, value_text(row.value), size, colour, "code", midright=(right, place.centery)).left
+        for depth in range(min(row.depth, 12)):
+            x = place.left + (depth + 0.25) * size
+            pen.line(card, (x, place.top), (x, place.bottom + 1), RULE)
+        x = place.left + min(row.depth, 12) * size
+        pen.text(card, row.text, size, TEXT if row.taken else FAINT, "code", right - x - 3, midleft=(x, place.centery))
+
+
+def _draw_compass(card: Surface, centre: Vector2, vector: Vec, radius: float, colour: Rgb) -> None:
+    way = Vector2(vector.x, -vector.y)
+    if 1e-6 < way.length() < math.inf:
+        way.scale_to_length(radius)
+        pen.polygon(
+            card, [centre + way, centre + way.rotate(145), centre - 0.4 * way, centre + way.rotate(-145)], colour
+        )
+
+
+def value_text(value: Number | bool) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Vec):
+        return f"{value_text(value.x)} {value_text(value.y):>5}"
+    return f"{round(value, 2) + 0.0:.2f}" if abs(value) < 1000 else f"{value:.3g}"

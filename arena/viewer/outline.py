@@ -1,0 +1,131 @@
+"""A strategy's program as an outline, with the value of each row and the branches taken."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from arena.errors import ArenaError
+from arena.gp.evaluate import evaluate
+from arena.gp.language import Language
+from arena.gp.parsing import parse
+from arena.gp.primitives import NUMBER, VECTOR
+from arena.gp.programs import Program
+from arena.lanes.value import Number, Value
+from arena.lanes.vec import Vec
+
+WIDTH = 40
+"""An expression that is longer than this, or that holds a branch, is opened into its parts."""
+
+_SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.USub: "-", ast.UAdd: "+", ast.Not: "not ",
+          ast.And: "and", ast.Or: "or", ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<=", ast.Eq: "==",
+          ast.NotEq: "!="}  # fmt: skip
+_RESULT = "(result)"
+
+
+@dataclass(frozen=True)
+class Row:
+    depth: int
+    text: str
+    value: Number | bool | None
+    taken: bool
+    """Whether it has a say in the actions at this step."""
+    reads: frozenset[str] = frozenset()
+
+
+class Outline:
+    """The program keeps its author's names and wording. Every value comes from the engine's own primitives."""
+
+    def __init__(self, language: Language, lines: Mapping[str, str]) -> None:
+        self.language = language
+        self.lines = {name: ast.parse(" ".join(text.split()), mode="eval").body for name, text in lines.items()}
+        self._compiled: dict[ast.expr, tuple[Language, Program]] = {}
+
+    def rows(self, senses: Mapping[str, Number]) -> list[Row]:
+        """The actions come first, and then the named values from last to first, so that detail follows gist."""
+        self._names = {name: _lifted(value) for name, value in senses.items()}
+        blocks = {}
+        for name, node in self.lines.items():
+            value = self._value(node)
+            parts = list(self._rows(node, 1, True))
+            if len(parts) == 1 and len(name) + len(parts[0].text) + 3 <= WIDTH:
+                blocks[name] = [replace(parts[0], depth=0, text=f"{name} = {parts[0].text}")]
+            else:
+                rest = [replace(parts[0], value=None)] if len(parts) == 1 else parts
+                blocks[name] = [Row(0, f"{name} =", _plain(value), True), *rest]
+            self._names[name] = value
+        needed = set(self.language.outputs)
+        for name, block in reversed(blocks.items()):
+            if name in needed:
+                needed.update(*(row.reads for row in block if row.taken))
+            else:
+                block[:] = [replace(row, taken=False) for row in block]
+        order = [*self.language.outputs, *(name for name in reversed(blocks) if name not in self.language.outputs)]
+        return [row for name in order for row in blocks[name]]
+
+    def _rows(self, node: ast.expr, depth: int, taken: bool, word: str = "if") -> Iterator[Row]:
+        if isinstance(node, ast.IfExp):
+            holds = bool(_plain(self._value(node.test)))
+            test, *parts = self._rows(node.test, depth, taken)
+            if isinstance(node.test, ast.IfExp):
+                test, parts = Row(depth, "…", None, taken), list(self._rows(node.test, depth + 1, taken))
+            yield replace(test, text=f"{word} {test.text}", value=holds)
+            yield from (replace(part, depth=part.depth + 1) for part in parts)
+            yield from self._rows(node.body, depth + 1, taken and holds)
+            if isinstance(node.orelse, ast.IfExp):
+                yield from self._rows(node.orelse, depth, taken and not holds, "else if")
+            else:
+                yield Row(depth, "else", None, taken and not holds)
+                yield from self._rows(node.orelse, depth + 1, taken and not holds)
+            return
+        text, value = ast.unparse(node), _plain(self._value(node))
+        label, children = _opened(node)
+        if children and (len(text) > max(WIDTH - 2 * depth, 16) or " if " in text):
+            yield Row(depth, label, value, taken)
+            for child in children:
+                yield from self._rows(child, depth + 1, taken)
+        else:
+            yield Row(depth, text, value, taken, _names_in(node))
+
+    def _value(self, node: ast.expr) -> Number:
+        if node not in self._compiled:
+            read = _names_in(node) & self._names.keys()
+            inputs = {name: VECTOR if isinstance(self._names[name], Vec) else NUMBER for name in read}
+            for type_ in (NUMBER, VECTOR):  # only one of them parses
+                with suppress(ArenaError):
+                    language = Language(inputs, {_RESULT: type_}, self.language.primitives)
+                    self._compiled[node] = language, parse(language, {_RESULT: ast.unparse(node)})
+                    break
+        return evaluate(*self._compiled[node], self._names)[_RESULT]
+
+
+def _opened(node: ast.expr) -> tuple[str, list[ast.expr]]:
+    """A label with a gap for each part, and the parts."""
+    match node:
+        case ast.BinOp(left, sign, right) | ast.Compare(left, [sign], [right]):
+            return f"… {_SIGNS[type(sign)]} …", [left, right]
+        case ast.BoolOp(joiner, parts):
+            return f" {_SIGNS[type(joiner)]} ".join("…" * len(parts)), parts
+        case ast.UnaryOp(prefix, operand):
+            return f"{_SIGNS[type(prefix)]}…", [operand]
+        case ast.Attribute(vector, part):
+            return f"….{part}", [vector]
+        case ast.Call(ast.Name(name), parts):
+            return f"{name}({', '.join('…' * len(parts))})", parts
+        case ast.Tuple(parts):
+            return "(…, …)", parts
+    return "", []
+
+
+def _names_in(node: ast.expr) -> frozenset[str]:
+    return frozenset(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+
+
+def _lifted(value: Number) -> Number:
+    return Vec(*map(_lifted, value)) if isinstance(value, Vec) else Value.of(float(value))
+
+
+def _plain(value: Number) -> Number:
+    if isinstance(value, Vec):
+        return Vec(*map(_plain, value))
+    return float(value.data.item() if isinstance(value, Value) else value)

@@ -1,0 +1,102 @@
+"""Time in the window: the frames recorded so far, and where among them the viewer is."""
+
+import math
+import time
+from collections.abc import Callable
+
+from arena.api.shows import Entry
+from arena.matches.episode import Minds
+from arena.render.motion import Moment, Still, stills, trail_steps
+
+SPEEDS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
+
+Gate = Callable[["Reel"], bool]
+"""Called before each step is played. It may change what players do, or hold the step back by saying False."""
+
+
+class Reel:
+    """One match, recorded as far as it has been played."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry, self.take = entry, entry.take
+        self.stills: list[Still] = []
+        self.minds: list[Minds] = []
+        self.gains: list[tuple[int, int, float]] = []
+        """The step, the side and the size of every rise on the scoreboard."""
+        self._source = stills(entry.take)
+        self.record()
+
+    @property
+    def last(self) -> int:
+        return len(self.stills) - 1
+
+    @property
+    def over(self) -> bool:
+        return self.stills[-1].frame.over
+
+    def record(self) -> None:
+        self.stills.append(next(self._source))
+        if self.entry.episode:
+            self.minds.append(self.entry.episode.minds())
+        before, now = self.stills[max(self.last - 1, 0)].frame.scoreboard, self.stills[-1].frame.scoreboard
+        self.gains += [(self.last, side, now[side] - before[side]) for side in (0, 1) if now[side] > before[side]]
+
+    def scoring_moments(self) -> list[tuple[int, int]]:
+        """Steps and sides. Where points trickle in all the time, only rises well above the usual count."""
+        usual = sum(gain for *_, gain in self.gains) / len(self.gains) if len(self.gains) > 20 + self.last / 2 else 0
+        return [(step, side) for step, side, gain in self.gains if gain > 3 * usual]
+
+    def moment(self, at: float) -> Moment:
+        step = min(int(at), self.last)
+        past = self.stills[max(step - trail_steps(self.take), 0) : step + 1]
+        return Moment(self.take, past, *((self.stills[step + 1], at - step) if step < self.last else (None, 0)))
+
+
+class Playback:
+    """Matches that share one clock, which counts in steps."""
+
+    def __init__(self, entries: list[Entry], gate: Gate | None = None) -> None:
+        self.reels, self.gate = [Reel(entry) for entry in entries], gate
+        self.at = 0.0
+        self.rested = 0.0
+        """Seconds spent at the end."""
+        self.read_ahead(0.3)
+
+    @property
+    def length(self) -> int:
+        return max(reel.last for reel in self.reels)
+
+    @property
+    def finished(self) -> bool:
+        return self.at >= self.length and all(reel.over for reel in self.reels)
+
+    def read_ahead(self, seconds: float) -> None:
+        """Long or slow episodes are recorded a little at a time, while they are already on screen."""
+        deadline = time.perf_counter() + seconds
+        while not self.gate and time.perf_counter() < deadline and self._record_to(self.length + 1):
+            pass
+
+    def _record_to(self, step: float) -> bool:
+        """Says whether it got there."""
+        deadline = time.perf_counter() + 0.1
+        while self.length < step:
+            playing = [reel for reel in self.reels if not reel.over and (not self.gate or self.gate(reel))]
+            for reel in playing:
+                reel.record()
+            if not playing or time.perf_counter() > deadline:
+                return False
+        return True
+
+    def seek(self, step: float) -> None:
+        self.at, self.rested = min(max(step, 0), self.length), 0
+
+    def step(self, way: int) -> None:
+        target = math.floor(self.at) + 1 if way > 0 else math.ceil(self.at) - 1
+        self._record_to(target)
+        self.seek(target)
+
+    def play(self, seconds: float, speed: float) -> None:
+        target = self.at + seconds * speed * self.reels[0].take.pace
+        self._record_to(target)
+        self.at = min(target, self.length)
+        self.rested += seconds * self.finished

@@ -1,0 +1,109 @@
+"""What the window is showing, and all that the user can do to it. It knows nothing of keys or pixels."""
+
+from arena.api.browsing import RunShow
+from arena.api.shows import MatchShow, Show
+from arena.viewer.browser import Browser
+from arena.viewer.human import Human
+from arena.viewer.inspector import Inspector
+from arena.viewer.playback import SPEEDS, Playback, Reel
+
+_REST_SECONDS = 2.5
+
+
+class Viewer:
+    def __init__(self, show: Show, episode: int = 1, speed: float = 1) -> None:
+        self.show, self.episode, self.speed = show, episode, speed
+        self.paused = self.helping = self.full_screen = self.closed = False
+        self.scrubbing = False
+        self.inspector: Inspector | None = None
+        self.browser = Browser(show, self.load) if isinstance(show, RunShow) else None
+        self.humans = [Human(show, side) for side in show.humans] if isinstance(show, MatchShow) else []
+        self.load()
+
+    def load(self) -> None:
+        self.playback = Playback(self.show.entries(self.episode), self._ask_humans if self.humans else None)
+        if self.inspector:
+            self.inspector.panel = min(self.inspector.panel, len(self.playback.reels) - 1)
+        for human in self.humans:
+            human.forget()
+            self.paused = not human.waits  # real time begins with the first key
+
+    def _ask_humans(self, reel: Reel) -> bool:
+        episode = reel.entry.episode
+        assert episode
+        ready = [human.act(episode) for human in self.humans]
+        reel.minds[-1] = episode.minds()
+        return all(ready)
+
+    @property
+    def human(self) -> Human | None:
+        """The one whose keys count now."""
+        episode = self.playback.reels[0].entry.episode
+        if len(self.humans) == 2 and episode:
+            return self.humans[episode.turn or 0]
+        return self.humans[0] if self.humans else None
+
+    def tick(self, seconds: float) -> None:
+        if not (self.paused or self.helping or self.scrubbing):
+            self.playback.play(seconds, self.speed)
+        if self.playback.rested > _REST_SECONDS and not self.humans:
+            self.go_to_episode(1)
+        self.playback.read_ahead(0.004)
+        if self.browser:
+            self.browser.follow()
+
+    def toggle_pause(self) -> None:
+        self.paused = not self.paused
+
+    def toggle_help(self) -> None:
+        self.helping = not self.helping
+
+    def toggle_full_screen(self) -> None:
+        self.full_screen = not self.full_screen
+
+    def close(self) -> None:
+        self.closed = True
+
+    def back_out(self) -> None:
+        """Close whatever was opened last, and in the end the window."""
+        if self.helping:
+            self.helping = False
+        elif self.inspector:
+            self.inspector = None
+        elif self.full_screen:
+            self.full_screen = False
+        else:
+            self.close()
+
+    def step(self, way: int) -> None:
+        self.paused = True
+        self.playback.step(way)
+
+    def change_speed(self, way: int) -> None:
+        further = [speed for speed in SPEEDS[::way] if (speed - self.speed) * way > 0]
+        self.speed = further[0] if further else self.speed
+
+    def go_to_episode(self, way: int) -> None:
+        if way > 0 or self.episode > 1 or not isinstance(self.show, MatchShow | RunShow):
+            self.episode = (self.episode - 1 + way) % self.show.episodes + 1
+        self.load()
+
+    def restart(self) -> None:
+        self.load() if self.humans else self.playback.seek(0)
+
+    def next_player(self) -> None:
+        """A human with team-mates takes over the next. Otherwise the inspector moves on, or closes at the last."""
+        if self.human and self.human.role.players > 1:
+            self.human.player = (self.human.player + 1) % self.human.role.players
+            return
+        episode = self.playback.reels[0].entry.episode
+        counts = [seat.role.players for seat in episode.engine.seats] if episode else [1]
+        players = [(side, player) for side, count in enumerate(counts) for player in range(count)]
+        now = self.inspector
+        later = [who for who in players if now is None or who > (now.side, now.player)]
+        self.inspector = Inspector(now.panel if now else len(self.playback.reels) - 1, *later[0]) if later else None
+
+    def inspect(self, panel: int, side: int, player: int) -> None:
+        episode = self.playback.reels[panel].entry.episode
+        if episode is None or 0 <= player < episode.engine.seats[side].role.players:
+            self.inspector = Inspector(panel, side, player)

@@ -1,0 +1,65 @@
+"""`arena.watch`: open the window, or export what it would show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.api.common import Options
+from arena.api.watching import check_range, export_show, find_show
+from arena.errors import ArenaError
+from arena.matches.loader import GameLike
+from arena.store.finding import StrategyLike
+from arena.viewer.playback import SPEEDS
+from arena.viewer.window import has_display, open_window
+
+
+@dataclass(frozen=True)
+class Watched:
+    seed: int
+    episode: int
+    file: Path | None
+
+
+def watch(
+    what: GameLike,
+    a: StrategyLike | None = None,
+    b: StrategyLike | None = None,
+    *,
+    options: Options = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    episode: int = 1,
+    speed: float = 1,
+    mates: StrategyLike | None = None,
+    view: str | None = None,
+    generations: Sequence[int] = (),
+    opponent: StrategyLike | None = None,
+    role: str | None = None,
+    export: Path | str | None = None,
+    width: int | None = None,
+    fps: int | None = None,
+    seconds: float | None = None,
+    overwrite: bool = False,
+) -> Watched:
+    """`what` is a replay, a run folder, or a game followed by two strategies, of which one may be "human".
+
+    `view`, `generations`, `opponent` and `role` are for a run. `export` names a .gif, .mp4 or .png file to write in
+    place of opening the window, and `width`, `fps` and `seconds` shape it.
+    """
+    check_range("speed", speed, SPEEDS[0], SPEEDS[-1])
+    show = find_show(what, a, b, options=options, seed=seed, threads=threads, mates=mates,
+                     view=view, generations=generations, opponent=opponent, role=role)  # fmt: skip
+    check_range("episode", episode, 1, show.episodes)
+    if export is not None:
+        path = Path(export)
+        export_show(
+            show, path, episode=episode, speed=speed, width=width, fps=fps, seconds=seconds, overwrite=overwrite
+        )
+        return Watched(show.seed, episode, path)
+    if (width, fps, seconds) != (None, None, None):
+        raise ArenaError("--width, --fps and --seconds shape an exported file. Add --export FILE, or leave them out.")
+    if not has_display():
+        fix = "A human needs one; other matches take --export" if show.humans else "Add --export"
+        raise ArenaError(f"There is no display to open a window on. {fix} match.gif (or .mp4, or .png).")
+    open_window(show, episode, speed)
+    return Watched(show.seed, episode, None)

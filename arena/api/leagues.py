@@ -145,9 +145,8 @@ def _play(
 
 def _standing(field: Sequence[Entrant], index: int, ratings: Ratings, wins: np.ndarray, draws: np.ndarray) -> Standing:
     entrant = field[index]
-    rank = 1 + sum(
-        field[other].role == entrant.role for other in np.flatnonzero(ratings.rating > ratings.rating[index])
-    )
+    ahead = np.flatnonzero(ratings.rating > ratings.rating[index]).tolist()
+    rank = 1 + sum(field[other].role == entrant.role for other in ahead)
     rating, low, high = (float(values[index]) for values in (ratings.rating, ratings.low, ratings.high))
     won, drawn, lost = (int(counts.sum()) for counts in (wins[index], draws[index], wins[:, index]))
     return Standing(entrant.name, entrant.role, rank, rating, low, high, won, drawn, lost)

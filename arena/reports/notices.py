@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from math import comb, sqrt
 
 import numpy as np
@@ -11,8 +12,8 @@ from arena.reports.diagnosis import Diagnosis
 from arena.reports.progress import Ancestors
 from arena.tournament.cycles import find_cycles
 
-_CYCLING_SHARE = 0.04
-"""Of all the groups that could form a cycle. Rock, paper and scissors in turn give 0.22, and healthy runs a few."""
+_CYCLING_SHARE = {3: 0.04, 4: 0.04, 6: 0.01}
+"""For each length, the share of all groups that must form a cycle: about a fifth of what pure cycling gives."""
 _LEAST_FALL, _STANDARD_ERRORS = 0.25, 3
 _FLAT, _ONE_SIDED = 0.9, 0.99
 _SHORTEST_STRETCH, _MOSTLY = 5, 0.8
@@ -43,7 +44,7 @@ def notices_of(diagnosis: Diagnosis) -> list[Notice]:
 def cycling(ancestors: Ancestors, roles: list[str]) -> Iterator[Notice]:
     """Looks at the whole run, and then at its end alone, which early progress would otherwise outweigh."""
     size = len(ancestors.generations)
-    for first in (0, size // 2, size * 2 // 3):
+    for first, length in product((0, size // 2, size * 2 // 3), [3] if ancestors.symmetric else [4, 6]):
         wins, losses = ancestors.wins[first:, first:], ancestors.losses[first:, first:]
         generations, count = ancestors.generations[first:], size - first
         names, groups = [f"generation {generation}" for generation in generations], comb(count, 3)
@@ -52,10 +53,10 @@ def cycling(ancestors: Ancestors, roles: list[str]) -> Iterator[Notice]:
             nobody = np.zeros_like(wins)
             wins = np.block([[nobody, wins], [losses.T, nobody]])
             draws = np.block([[nobody, draws], [draws.T, nobody]])
-            names, groups = [f"the {role} of {name}" for role in roles for name in names], comb(count, 2) ** 2
-        cycles = find_cycles(wins, draws, limit=1)
+            names, groups = [f"the {role} of {name}" for role in roles for name in names], comb(count, length // 2) ** 2
+        cycles = find_cycles(wins, draws, limit=1, length=length)
         # A part of the run has so few groups that one odd champion could reach the share alone.
-        if cycles.count >= max(_CYCLING_SHARE * groups, count if first else 1):
+        if cycles.count >= max(_CYCLING_SHARE[length] * groups, count if first else 1):
             example = [names[index] for index in cycles.strongest[0].entrants]
             yield Notice(
                 "cycling",
@@ -63,15 +64,13 @@ def cycling(ancestors: Ancestors, roles: list[str]) -> Iterator[Notice]:
                 f"From generation {generations[0]} on, champions beat each other in {cycles.count:,} "
                 f"cycle{'s' * (cycles.count > 1)}. For one, {example[0]} beats "
                 f"{', which beats '.join([*example[1:], example[0]])}. So a later champion need not be a better one. "
-                "A larger --archive keeps old opponents in play; some games simply have no best strategy.",
+                "A larger archive keeps old opponents in play; some games simply have no best strategy.",
             )
             return
 
 
 def forgetting(who: str, records: dict[str, tuple[np.ndarray, np.ndarray]], episodes: int) -> Iterator[Notice]:
     """`records` has the generations and their success against each opponent. Medians pass over one odd champion."""
-    # All points share their starts, so taking several of them need not lessen the luck of those starts.
-    least_fall = max(_LEAST_FALL, _STANDARD_ERRORS * sqrt(0.5 / episodes))
     falls = []
     for opponent, (generations, success) in records.items():
         width = max(len(success) // 6, 3)
@@ -79,13 +78,16 @@ def forgetting(who: str, records: dict[str, tuple[np.ndarray, np.ndarray]], epis
             continue
         levels = np.median(sliding_window_view(success, width), axis=1)
         peak = levels[:-width].argmax()
-        if levels[peak] - levels[-1] > least_fall:
+        # All points share their starts, so several of them lessen the scatter among champions, but not that luck.
+        scatter = 1.3 * np.median(np.abs(np.diff(success))) / sqrt(width)
+        error = sqrt(2 * (0.25 / episodes + scatter**2))
+        if levels[peak] - levels[-1] > max(_LEAST_FALL, _STANDARD_ERRORS * error):
             falls.append(
                 f"Against {opponent}, {who} won {levels[peak]:.0%} of episodes around generation "
-                f"{generations[peak + width // 2]}, but wins {levels[-1]:.0%} at the end."
+                f"{generations[peak + width // 2]}, but about {levels[-1]:.0%} near the end."
             )
     if falls:
-        advice = "A larger --archive, or more --opponents, helps a population to keep what it has learnt."
+        advice = "A larger archive, or more opponents, helps a population to keep what it has learnt."
         yield Notice("forgetting", "The run forgot what it once knew", " ".join([*falls, advice]))
 
 
@@ -96,7 +98,7 @@ def lost_gradient(role: str, fitness_ties: np.ndarray, win_share: np.ndarray) ->
             "lost gradient",
             "Selection had no gradient to climb",
             f"In {stretch}, nine in ten of the {role + ' ' if role else ''}population had the very same fitness, so "
-            "parents were picked almost at random. More --episodes or --opponents tell strategies apart, and so does "
+            "parents were picked almost at random. More episodes or opponents tell strategies apart, and so does "
             "shaping in the game.",
         )
     if stretch := _stretch(win_share <= 1 - _ONE_SIDED):
@@ -104,7 +106,7 @@ def lost_gradient(role: str, fitness_ties: np.ndarray, win_share: np.ndarray) ->
             "lost gradient",
             f"The {role} population was left behind",
             f"In {stretch}, it lost 99% of its episodes or more. Wins then give neither side a gradient, and only "
-            "the margins of the scores guide them. --balance pauses the side that is ahead.",
+            "the margins of the scores guide them. The setting `balance` pauses the side that is ahead.",
         )
 
 

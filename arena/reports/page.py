@@ -53,7 +53,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=number, zip=zip)
+    environment.filters.update(number=number, short=short, zip=zip)
     environment.globals["loss_to_win"] = LOSS_TO_WIN
     return environment
 
@@ -65,6 +65,11 @@ def number(value: Any, digits: int = 3) -> Any:
     if isinstance(value, float):
         return f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:.{digits}g}"
     return f"{value:,}" if type(value) is int else value
+
+
+def short(name: str, length: int) -> str:
+    """Cuts from the middle, as names such as run@120 differ at their ends."""
+    return name if len(name) <= length else f"{name[: (length - 1) // 2]}…{name[-(length // 2) :]}"
 
 
 def chart(x_label: str = "", y_label: str = "", size: tuple[float, float] = (5.4, 3.0)) -> "tuple[Figure, Axes]":
@@ -86,8 +91,10 @@ def chart(x_label: str = "", y_label: str = "", size: tuple[float, float] = (5.4
 
 def legend(axes: "Axes") -> None:
     """Name the labelled lines in a row above the chart."""
+    longest = max(map(len, axes.get_legend_handles_labels()[1]), default=0)
+    columns = max(int(axes.figure.bbox.width / axes.figure.dpi * 14 / (longest + 5)), 1)  # 14 letters fill an inch
     axes.legend(
-        loc="lower left", bbox_to_anchor=(0, 1), ncols=4, frameon=False, borderaxespad=0.2, borderpad=0,
+        loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, frameon=False, borderaxespad=0.2, borderpad=0,
         handlelength=1.2, columnspacing=1.2, fontsize=9, labelcolor=INK,
     )  # fmt: skip
 

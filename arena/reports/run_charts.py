@@ -6,9 +6,10 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from arena.reports.page import chart, legend, svg, win_colours
+from arena.reports.page import COLOURS, chart, legend, svg, win_colours
 from arena.reports.progress import Ancestors
 
+HALF, TALL, WIDE = (5.4, 3.0), (5.4, 4.4), (11.3, 3.0)
 _MOST_POINTS = 250
 _MOST_DOTS = 16
 _MOST_TICKS = 8
@@ -17,9 +18,17 @@ Series = tuple[Sequence[int] | np.ndarray, Sequence[float] | np.ndarray]
 """Generations, and a value for each."""
 
 
-def lines(series: Mapping[str, Series], y_label: str, shares: bool = False, from_zero: bool = False) -> Markup:
+def lines(
+    series: Mapping[str, Series],
+    y_label: str,
+    shares: bool = False,
+    from_zero: bool = False,
+    size: tuple[float, float] = HALF,
+    colours: Sequence[str] = COLOURS,
+) -> Markup:
     """With `shares`, the scale runs from 0% to 100%."""
-    figure, axes = chart("generation", y_label)
+    figure, axes = chart("generation", y_label, size)
+    axes.set_prop_cycle(color=colours)
     for label, (generations, values) in series.items():
         x, y = _thinned(generations), _thinned(values)
         axes.plot(x, y, label=label, linewidth=1.6, marker="o" if len(x) <= _MOST_DOTS else "", markersize=4)
@@ -42,7 +51,7 @@ def _thinned(values: Sequence[float] | np.ndarray) -> np.ndarray:
 
 def ancestor_map(ancestors: Ancestors, roles: Sequence[str]) -> Markup:
     across, up = ("its ancestor", "the best") if ancestors.symmetric else (roles[1], roles[0])
-    figure, axes = chart(f"{across}, by generation", f"{up}, by generation", size=(5.4, 4.4))
+    figure, axes = chart(f"{across}, by generation", f"{up}, by generation", TALL)
     shares = ancestors.success
     if ancestors.symmetric:  # the other half would only mirror this one
         shares = np.where(np.tri(len(shares), dtype=bool), shares, np.nan)

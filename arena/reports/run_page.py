@@ -11,11 +11,12 @@ from arena.matches.episode import Episode
 from arena.render.clips import clip_bytes
 from arena.reports.diagnosis import Diagnosis
 from arena.reports.notices import Notice
-from arena.reports.page import data_uri, write_page
-from arena.reports.run_charts import Series, ancestor_map, lines
+from arena.reports.page import COLOURS, data_uri, write_page
+from arena.reports.run_charts import HALF, TALL, WIDE, Series, ancestor_map, lines
 from arena.store.finding import baselines
 
 _CLIP_WIDTH = 520
+_PALE = ("#2563c955", "#e0701a55")
 
 
 def write_run_page(path: Path, diagnosis: Diagnosis, notices: list[Notice]) -> Path:
@@ -33,7 +34,7 @@ def write_run_page(path: Path, diagnosis: Diagnosis, notices: list[Notice]) -> P
         baselines={role: _baseline_charts(diagnosis, role) for role in roles},
         measures=_measure_charts(diagnosis),
         ancestor_map=ancestor_map(ancestors, roles),
-        against_all=lines(standing, "episodes won", shares=True),
+        against_all=lines(standing, "episodes won", shares=True, size=TALL),
         population=_population_charts(diagnosis),
         clip=_clip(diagnosis),
     )
@@ -53,21 +54,22 @@ def _measure_charts(diagnosis: Diagnosis) -> dict[str, Markup]:
         for name in dict.fromkeys(name for point in points for name in point):
             values = [point.get(name, np.nan) for point in points]
             series.setdefault(name, {})["" if diagnosis.engine.symmetric else role] = diagnosis.measured, values
-    return {name: lines(by_role, name) for name, by_role in series.items()}
+    return {name: lines(by_role, name, size=HALF if len(series) > 1 else WIDE) for name, by_role in series.items()}
 
 
 def _population_charts(diagnosis: Diagnosis) -> dict[str, Markup]:
     def logged(**labels: str) -> dict[str, Series]:
         return {
             label if diagnosis.engine.symmetric else f"{role} {label}": (generations, figures[name])
-            for role, figures in diagnosis.history.items()
             for name, label in labels.items()
+            for role, figures in diagnosis.history.items()
         }
 
     generations = np.arange(1, diagnosis.generations + 1)
+    colours = COLOURS if diagnosis.engine.symmetric else (*COLOURS[:2], *_PALE)  # each role keeps its hue
     charts = {
-        "size": lines(logged(mean_nodes="mean", best_nodes="best"), "nodes", from_zero=True),
-        "diversity": lines(logged(diversity="distinct", fitness_ties="tied"), "of the population", shares=True),
+        "size": lines(logged(mean_nodes="mean", best_nodes="best"), "nodes", from_zero=True, colours=colours),
+        "diversity": lines(logged(diversity="distinct", fitness_ties="tied"), "members", shares=True, colours=colours),
     }
     if not diagnosis.engine.symmetric:
         charts["balance"] = lines(logged(win_share=""), "episodes won", shares=True)

@@ -28,21 +28,24 @@ class Cycles:
     strongest: tuple[Cycle, ...]  # widest margin first
 
 
-def find_cycles(wins: ArrayLike, draws: ArrayLike, limit: int = 5) -> Cycles:
+def find_cycles(wins: ArrayLike, draws: ArrayLike, limit: int = 5, length: int | None = None) -> Cycles:
     """Count the cycles among clear results, and list up to `limit` of them. The tables are those of `rate`.
 
-    A cycle has three entrants, or four where no three all met, as in a two-role game. A result is clear when a sign
-    test on its wins and losses rejects a fair coin at 5%, two-sided: 6-0 and 13-3 pass, 5-0 and 12-4 do not. A large
-    league has so many possible cycles that luck would complete some, so there the test is stricter: 14-2 for a round
-    robin of 100.
+    A cycle has three entrants. Where no three all met, as in a two-role game, it has four, or failing that six, as
+    rock, paper and scissors do when each role has its own. `length` asks for just one of these.
+
+    A result is clear when a sign test on its wins and losses rejects a fair coin at 5%, two-sided: 6-0 and 13-3 pass,
+    5-0 and 12-4 do not. A large league has so many possible cycles that luck would complete some, so there the test is
+    stricter: 14-2 for a round robin of 100.
     """
     wins, draws = episode_counts(wins, draws)
     episodes = wins + wins.T + draws
     met = episodes > 0
-    length = 3 if _count(met, 3) else 4
-    margins = np.where(_clear(wins, _count(met, length), length), (wins - wins.T) / np.where(met, episodes, 1), 0)
-    count = _count(margins > 0, length)
-    return Cycles(count, _strongest(margins, length, min(limit, count)))
+    for size in [length] if length else [3] if _count(met, 3) else [4, 6]:
+        margins = np.where(_clear(wins, _count(met, size), size), (wins - wins.T) / np.where(met, episodes, 1), 0)
+        if count := _count(margins > 0, size):
+            return Cycles(count, _strongest(margins, size, min(limit, count)))
+    return Cycles(0, ())
 
 
 def _clear(wins: np.ndarray, possible_cycles: int, length: int) -> np.ndarray:
@@ -52,14 +55,14 @@ def _clear(wins: np.ndarray, possible_cycles: int, length: int) -> np.ndarray:
 
 
 def _returns(links: np.ndarray, length: int) -> np.ndarray:
-    """For each entrant, the ways to come back to it in three or four links."""
+    """For each entrant, the ways to come back to it in three, four or six links."""
     one = links.astype(np.float32)  # exact for these counts, and far faster to multiply than integers
-    two = one @ one
-    return np.einsum("ij,ji->i", two, one if length == 3 else two, dtype=np.float64)
+    there = np.linalg.matrix_power(one, (length + 1) // 2)
+    return np.einsum("ij,ji->i", there, one if length == 3 else there, dtype=np.float64)
 
 
 def _count(links: np.ndarray, length: int) -> int:
-    """The number of cycles. Where links run both ways, as in who met whom, the count of fours is an upper bound."""
+    """The number of cycles. Where links run both ways, as in who met whom, it is an upper bound, but for threes."""
     return int(_returns(links, length).sum()) // length
 
 

@@ -16,12 +16,14 @@ def resume(
     *,
     generations: int | None = None,
     budget: int | None = None,
+    problem: Any = None,
     threads: int | None = None,
     progress: OnProgress = None,
 ) -> Any:
     """The result is that of the call that began the run, and equals that of a run that was never stopped.
 
-    `generations` and `budget` are new totals. Giving one replaces both of the run's own limits.
+    `generations` and `budget` are new totals. Giving one replaces all of the run's own limits.
+    A run folder stores no code, so a `problem` with the user's own functions is given again.
     """
     folder = Run(run)
     kind = folder.description["kind"]
@@ -34,8 +36,21 @@ def resume(
                 raise ArenaError(
                     f"{run} already has {folder.generations} generations. Give the new total, not the extra."
                 )
-            settings = settings | limits
+            settings = settings | limits | ({"time": None} if "time" in settings else {})
             folder.describe(folder.description | {"settings": settings})
         if kind == "game":
             return resume_game(GameRun(run), settings, threads, progress)
+        # Each kind imports only what it needs.
+        if kind == "fit":
+            from arena.api.fitting import resume_fit
+
+            return resume_fit(folder, settings, threads, progress)
+        if kind == "formula":
+            from arena.api.solving import resume_formula
+
+            return resume_formula(folder, settings, threads, progress, problem)
+        if kind == "bits":
+            from arena.api.bit_solving import resume_bits
+
+            return resume_bits(folder, settings, threads, progress, problem)
         raise ArenaError(f"{run} is a run of an unknown kind, '{kind}'. Upgrade Arena.")

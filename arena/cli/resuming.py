@@ -1,12 +1,14 @@
 """`arena resume`."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import arena
 from arena.cli.evolving import print_evolved
+from arena.cli.fitting import print_fitted, print_solved
 from arena.cli.options import Json, Threads
 from arena.cli.output import progress_bar, results_folder
 
@@ -19,9 +21,14 @@ def resume(
     as_json: Json = False,
 ) -> None:
     """Carry on a stopped run, or lengthen a finished one."""
-    with results_folder(run, ""), progress_bar(run.name) as progress:
+    from arena.store.runs import Run
+
+    kind = Run(run).description["kind"]
+    unit = "matches" if kind == "game" else "evaluations"
+    with results_folder(run, ""), progress_bar(run.name, unit) as progress:
         result = arena.resume(run, generations=generations, budget=budget, threads=threads, progress=progress)
-    print_evolved(result, as_json)
+    printers: dict[str, Callable[[Any, bool], None]] = {"game": print_evolved, "fit": print_fitted}
+    printers.get(kind, print_solved)(result, as_json)
 
 
 COMMANDS = (resume,)

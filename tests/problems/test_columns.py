@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import load_wine
-from sklearn.preprocessing import StandardScaler
 
 from arena.errors import ArenaError
 from arena.problems.columns import MAX_CATEGORIES, Columns
@@ -24,22 +23,23 @@ def encode(training, new=None):
     return columns, values, "\n".join(learnt + notes)
 
 
-def test_numbers_match_scikit_learn():
+def test_numbers_pass_unchanged():
     data = load_wine().data
     columns, values, notes = encode(data)
-    assert values.dtype == np.float32 and values.flags.c_contiguous
-    np.testing.assert_allclose(values, StandardScaler().fit_transform(data).T, atol=1e-6)
+    assert values.dtype == np.float64 and values.flags.c_contiguous
+    np.testing.assert_array_equal(values, data.T)
     assert columns.names[:2] == ["x0", "x1"] and not notes
 
 
 @pytest.mark.parametrize(("offset", "step"), [(1_700_000_000, 1), (0, 1e-9), (0, 1e300), (0, 1e-300)])
 def test_the_size_of_values_does_not_matter(offset, step):
-    np.testing.assert_allclose(encode({"x": offset + step * np.arange(9)})[1], encode({"x": range(9)})[1], atol=1e-6)
+    filled = encode({"x": offset + step * np.arange(9)}, {"x": [np.nan]})[1]
+    assert (filled.item() - offset) / step == pytest.approx(4)
 
 
 def test_constant_empty_and_missing():
     columns, values, notes = encode({"same": [0.1] * 4, "empty": [None] * 4, "x": [1, np.nan, 3, np.inf]})
-    assert values.tolist() == [[0, 0, 0, 0], [-1, 0, 1, 0]]
+    assert values.tolist() == [[0.1] * 4, [1, 2, 3, 2]]
     assert columns.left_out == ["empty"]
     assert "training mean for 2 missing cells" in notes
 
@@ -77,9 +77,8 @@ def test_other_types_of_column():
         "written": ["2024-01-01", "", "2024-01-03"],
         "wait": pd.to_timedelta([1, None, 3], unit="h"),
     }
-    columns, values, _ = encode(frame)
-    np.testing.assert_allclose(values, [[-1, 0, 1]] * 5, atol=1e-6)
-    assert (columns.features[2].mean, columns.features[2].scale) == pytest.approx((19724, 1))
+    days, steps = [19723, 19724, 19725], np.arange(1, 4)
+    np.testing.assert_allclose(encode(frame)[1], [steps, steps, days, days, steps / 24])
 
 
 def test_awkward_headers_survive_fit_save_load_and_reordering(tmp_path):
@@ -90,7 +89,7 @@ def test_awkward_headers_survive_fit_save_load_and_reordering(tmp_path):
     values, notes = Columns.model_validate_json(columns.model_dump_json()).encode(
         read_table(tmp_path / "new.csv").frame
     )
-    assert values.ravel().tolist() == [2, 0, -1, 0, 1]
+    assert values.ravel().tolist() == [4, 20, 5, 0, 1]
     assert notes == ["Ignored 1 column that the model does not use: 'extra'."]
 
 

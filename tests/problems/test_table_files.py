@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from arena.errors import ArenaError
 from arena.problems import table_files
-from arena.problems.columns import Columns
-from arena.problems.table_files import find_column, read_table
+from arena.problems.columns import Columns, find_column
+from arena.problems.table_files import read_table
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -1,0 +1,69 @@
+"""The settings of runs that evolve formulas on fitness cases."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from arena.evolution.settings import MAX_POPULATION, MAX_TREE_NODES, TopologyName, TreeSettings, Word, plain_keys
+
+MAX_TERMS = 32
+
+Measure = Annotated[Literal["absolute", "squared", "hits"], Word]
+
+
+class CaseSettings(TreeSettings):
+    """What `arena fit` and `arena solve` share."""
+
+    population: int = Field(500, ge=2, le=MAX_POPULATION, description="The size of each population.")
+    time: float | None = Field(
+        None, gt=0, description="Stop after this many seconds. Alone, it lifts the limit on generations."
+    )
+    functions: str = Field("+ - * /", description="What formulas are made of.")
+    fitness: Annotated[Literal["objective", "csaw", "psaw", "competitive", "host-parasite"], Word] = Field(
+        "objective", description="How fitness is assigned."
+    )
+    error: Measure | None = Field(None, description="How a case is scored. The default suits the task and fitness.")
+    tolerance: float | None = Field(None, ge=0, description="The largest error with which a case counts as solved.")
+    interval: int = Field(5, ge=1, description="SAW: generations between changes of the weights.")
+    increment: float = Field(1.0, ge=0, le=1e6, description="SAW: the step by which a weight grows.")
+    topology: TopologyName = Field("k-random", description="Who meets whom.")
+    opponents: int = Field(16, ge=1, description="The K of k-random.")
+    subset: int = Field(4, ge=1, le=1000, description="Host-parasite: the cases in a parasite.")
+    grid: bool = Field(False, description="Host-parasite: meet and breed only among neighbours on a grid.")
+    size_penalty: float = Field(0, ge=0, le=1000, description="The evidence that each node must bring; 0 for none.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _time_lifts_generations(cls, given: Any) -> Any:
+        given = plain_keys(given)
+        return {"generations": None} | given if given.get("time") is not None else given
+
+    @model_validator(mode="after")
+    def _has_an_end(self) -> Self:  # type: ignore[override]
+        if self.generations is None and self.budget is None and self.time is None:
+            raise ValueError("give generations, a budget or a time, or the run would never end")
+        if self.grid and self.fitness != "host-parasite":
+            raise ValueError("a grid is only for host-parasite fitness")
+        return self
+
+
+class SolveSettings(CaseSettings):
+    """The settings of `arena solve`, for problems whose solution is a formula."""
+
+    scaling: bool = Field(False, description="Give each formula the slope and intercept that suit it best.")
+
+
+class FitSettings(CaseSettings):
+    """The settings of `arena fit`."""
+
+    functions: str = Field("+ - * / square sqrt log exp sin min max", description="What formulas are made of.")
+    terms: int = Field(
+        8, ge=1, le=MAX_TERMS, description="The most terms that evolve; a formula is their weighted sum."
+    )
+    max_nodes: int = Field(64, ge=1, le=MAX_TREE_NODES, description="The size cap of a program, over all its terms.")
+    initial_depth: int = Field(2, ge=0, le=8, description="The greatest depth of a first-generation tree.")
+    size_penalty: float = Field(3, ge=0, le=1000, description="The evidence that each node must bring; 0 for none.")
+    holdout: float = Field(0.25, ge=0, le=0.9, description="The share of rows kept for testing, if no table is.")
+    follow_costs: bool = Field(True, description="Let costs steer fitness and the decision, and not only judge them.")
+    tuning: bool = Field(True, description="Tune the constants of the final formula of a regression.")
+    clip: bool = Field(True, description="Hold an inexact, curved formula's predictions near the known targets.")

@@ -1,0 +1,123 @@
+"""Turns a champion into a model: drops the terms that do not earn their place, fits the rest again and rounds."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from arena.gp.language import CONSTANT, Language
+from arena.gp.programs import Program, Programs
+from arena.problems.algebra import Algebra
+from arena.problems.cases import CLASS_FLOOR
+from arena.problems.datasets import Dataset, standardised
+from arena.problems.examiner import Examiner
+from arena.problems.formulas import size_of, work_out
+from arena.problems.model import Model
+
+_ROWS = 100_000
+"""The most rows that the final coefficients are fitted on."""
+_EXACT = 1e-9
+"""A share of the variance that is left unexplained only by rounding."""
+_STRAIGHT = re.compile(r"\(*\w+( [-+/] [\d.e+-]+\))*")
+"""A term that is one column, perhaps shifted or scaled."""
+
+
+class _Terms(NamedTuple):
+    criterion: float
+    texts: list[str]
+    standard: np.ndarray
+    """(terms, rows), each with mean 0 and spread 1."""
+    means: np.ndarray
+    spreads: np.ndarray
+
+
+def without_poles(examiner: Examiner, program: Program) -> Program:
+    """With a constant in place of each tree that evolution gave no weight, because it could blow up."""
+    trees = examiner.language.fold(
+        program, lambda at, _: slice(at, at + 1), lambda at, _, parts: slice(at, parts[-1].stop)
+    )
+    zero = Program(np.array([CONSTANT], np.int16), np.zeros(1, np.float32))
+    kept = Programs.of(
+        Program(program.symbols[tree], program.constants[tree]) if safe else zero
+        for tree, safe in zip(trees.values(), examiner.bounds.safe(Programs.of([program]))[0])
+    )
+    return Program(kept.symbols, kept.constants)
+
+
+def polished(
+    dataset: Dataset, language: Language, program: Program, node_cost: float, clip: bool, follow_costs: bool
+) -> Model:
+    """`node_cost` is how much a node must lower the logarithm of the squared error."""
+    truths, classes = dataset.train.targets, len(dataset.target.classes)
+    rows = np.linspace(0, len(truths) - 1, min(len(truths), _ROWS)).round().astype(np.intp)
+    if classes:
+        rows = np.union1d(rows, np.unique(truths, return_index=True)[1])
+        wanted = np.eye(classes)[:, truths[rows].astype(np.intp)]
+    else:
+        wanted = standardised(truths[rows])[0][None]
+    values = dict(zip(dataset.columns.names, dataset.train.values[:, rows]))
+    ways = dict.fromkeys(tuple(Algebra(language, dataset.units, expand).products(program)) for expand in (False, True))
+    terms = min((_pruned(texts, values, wanted, node_cost) for texts in ways), key=lambda terms: terms.criterion)
+    common = {"target": dataset.target, "columns": dataset.columns, "terms": terms.texts}
+    if classes:
+        follows_costs = follow_costs and dataset.target.costs is not None
+        return Model(**common, **_logistic(terms, truths[rows], wanted.mean(axis=1)), follows_costs=follows_costs)
+    _, mean, spread = standardised(truths[rows])
+    slopes = np.linalg.lstsq(terms.standard.T, wanted[0], rcond=1e-9)[0]
+    left = (wanted[0] - slopes @ terms.standard).std()
+    weights = _rounded(terms, slopes * spread, mean, spread * max(left / 200, 1e-11)) if np.ptp(truths) else [mean]
+    is_straight = all(map(_STRAIGHT.fullmatch, terms.texts))
+    limits = _limits(truths) if clip and not is_straight and left**2 > _EXACT else None
+    return Model(**common, weights=[weights], fallback=[mean], limits=limits)
+
+
+def _pruned(texts: tuple[str, ...], values: dict[str, np.ndarray], wanted: np.ndarray, node_cost: float) -> _Terms:
+    """Backward elimination: while dropping a term saves more in size than it adds in error, the best such goes."""
+    count = wanted.shape[1]
+    usable, standard, moments = [], np.empty((len(texts), count)), np.empty((len(texts), 2))
+    for text in sorted(texts, key=len):
+        column = work_out(text, values)
+        if np.isfinite(column).all() and np.ptp(column) > 1e-12 * np.abs(column).max():
+            standard[len(usable)], *moments[len(usable)] = standardised(column)
+            usable.append(text)
+    standard, total = standard[: len(usable)], wanted.var(axis=1).sum()
+    gram, links = standard @ standard.T / count + 1e-11 * np.eye(len(usable)), standard @ wanted.T / count
+    # Even with no size penalty, a term that adds nothing must go.
+    costs, kept = (node_cost + 1e-6) * np.array([size_of(text) for text in usable]), list(range(len(usable)))
+    while True:
+        inverse = np.linalg.inv(gram[np.ix_(kept, kept)])
+        slopes = np.linalg.solve(gram[np.ix_(kept, kept)], links[kept])
+        error = max(total - (slopes * links[kept]).sum(), 0) + (CLASS_FLOOR if len(wanted) > 1 else _EXACT)
+        gains = costs[kept] - np.log1p((slopes**2).sum(axis=1) / np.abs(np.diag(inverse)) / error)
+        if not kept or gains.max() < 0:
+            criterion = np.log(error) + costs[kept].sum()
+            return _Terms(criterion, [usable[place] for place in kept], standard[kept], *moments[kept].T)
+        del kept[gains.argmax()]
+
+
+def _logistic(terms: _Terms, truths: np.ndarray, shares: np.ndarray) -> dict[str, list]:
+    priors = np.log(shares) if len(shares) > 2 else np.log(shares[1:] / shares[0])
+    slopes, intercepts = np.zeros((len(priors), 0)), priors
+    if terms.texts:
+        fit = LogisticRegression(max_iter=1000).fit(terms.standard.T, truths.astype(np.intp))
+        slopes, intercepts = fit.coef_, fit.intercept_
+    weights = [_rounded(terms, row, intercept, 0.005) for row, intercept in zip(slopes, intercepts)]
+    return {"weights": weights, "fallback": priors.tolist()}
+
+
+def _rounded(terms: _Terms, slopes: np.ndarray, mean: float, tolerance: float) -> list[float]:
+    """Coefficients and an intercept in the user's units, each with the digits that move a score by `tolerance`."""
+
+    def shortened(number: float, step: float) -> float:
+        return round(float(number), -int(np.floor(np.log10(max(step, 1e-320))))) + 0.0
+
+    coefficients = [shortened(slope / spread, tolerance / spread) for slope, spread in zip(slopes, terms.spreads)]
+    return [*coefficients, shortened(mean - np.dot(coefficients, terms.means), tolerance)]
+
+
+def _limits(truths: np.ndarray) -> tuple[float, float]:
+    """The known targets' range, widened by half of it on each side."""
+    low, high = float(truths.min()), float(truths.max())
+    decimals = 1 - int(np.floor(np.log10(high - low)))
+    return round(low - (high - low) / 2, decimals) + 0.0, round(high + (high - low) / 2, decimals) + 0.0

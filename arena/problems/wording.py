@@ -1,0 +1,45 @@
+"""Users' names and cells, as they appear in notes and messages."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+
+def tidy(text: object) -> str:
+    return unicodedata.normalize("NFC", str(text)).strip()
+
+
+def unique_names(names: Iterable[object]) -> list[str]:
+    """Tidy names, in which a second 'x' becomes 'x (2)'."""
+    wanted = [tidy(name) for name in names]
+    taken, uses, unique = set(wanted), Counter[str](), []
+    for name in wanted:
+        uses[name] += 1
+        while uses[name] > 1 and f"{name} ({uses[name]})" in taken:
+            uses[name] += 1
+        unique.append(f"{name} ({uses[name]})" if uses[name] > 1 else name)
+    return unique
+
+
+def first_cell(cells: pd.Series) -> str:
+    return f"{'line' if cells.index.name == 'line' else 'row'} {cells.index[0]} has {quoted(cells.iloc[0])}"
+
+
+def printable(text: str) -> str:
+    return repr(text)[1:-1]
+
+
+def quoted(value: object) -> str:
+    """The user's text, short and with control characters spelt out."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[object], most: int = 5) -> str:
+    return ", ".join(map(str, items[:most])) + (f" and {len(items) - most:,} more" if len(items) > most else "")

@@ -38,10 +38,10 @@ class BitSettings(RunSettings):
         "screened", description="Screen surplus children, or use one of the air GA's two variants."
     )
     real: int | None = Field(
-        None, ge=1, description="M, the real evaluations in a generation; a third of the population if left out."
+        None, ge=1, description="M, the real evaluations in a generation; half the population if left out."
     )
-    relearn: int = Field(5, ge=1, description="T, the generations from one SVM to the next.")
-    surplus: int = Field(30, ge=1, le=10_000, description="Children screened for each that is really evaluated.")
+    relearn: int = Field(4, ge=1, description="T, the generations from one SVM to the next.")
+    surplus: int = Field(15, ge=1, le=10_000, description="Children screened for each that is really evaluated.")
     kernel: Annotated[Literal["linear", "rbf"], Word] = Field("linear", description="The SVMs' kernel.")
     predictor: Annotated[Literal["svm", "coin"], Word] = Field(
         "svm", description="A coin in place of the SVMs is a control for experiments."
@@ -52,7 +52,7 @@ class BitSettings(RunSettings):
 
     @property
     def real_evaluations(self) -> int:
-        return self.real or max(2, self.population // 3)
+        return self.real or max(2, self.population // 2)
 
     @model_validator(mode="after")
     def _real_fits(self) -> "BitSettings":

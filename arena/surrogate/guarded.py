@@ -14,8 +14,7 @@ from arena.surrogate.payoff import Payoff
 
 MIN_ROWS = 20
 RECENT_AUDITS = 300
-_FEWEST_AUDITS = 50
-"""Fewer than this say too little to set the surrogate aside."""
+"""Accuracy is judged on this many of the latest audits, and not before there are so many."""
 
 
 class Doubt(IntEnum):
@@ -54,7 +53,7 @@ class Surrogate:
     def doubt(self) -> Doubt:
         if self.learning_doubt:
             return Doubt(self.learning_doubt)
-        is_poor = len(self.recent) >= _FEWEST_AUDITS and self.recent.mean() < self.min_accuracy
+        is_poor = len(self.recent) == RECENT_AUDITS and self.recent.mean() < self.min_accuracy
         return Doubt.INACCURATE if is_poor and not self.coin else Doubt.NONE
 
     def consult(self, generation: int) -> bool:

@@ -8,6 +8,7 @@ from arena.api.evolving import game_settings
 from arena.errors import ArenaError, GameError
 from arena.gp.programs import Program
 from arena.matches import description
+from arena.matches.checks.determinism import restoring_global_random
 from arena.matches.checks.findings import Findings
 from arena.matches.checks.suite import check_game
 from arena.matches.checks.watchdog import watched
@@ -52,6 +53,7 @@ def _about(strategy: Strategy) -> str:
     return strategy.about or "; ".join(f"`{name} = {text}`" for name, text in strategy.program.items())
 
 
+@restoring_global_random()
 def check(
     game: GameLike,
     strategy: StrategyLike | None = None,

@@ -108,7 +108,7 @@ class ArenaEnv(ParallelEnv):
         if episode.over:
             episode.sense_the_end()
             with blame(episode.game.path):
-                terminated = bool(episode.game.over(episode.state))
+                terminated = episode.clock < episode.game.steps or bool(episode.game.over(episode.state))
             self.agents = []
         scores, paid = episode.scores, self._paid
         self._paid = scores

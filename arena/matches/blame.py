@@ -31,9 +31,11 @@ def blame(game_file: Path | None) -> Iterator[None]:
     except ArenaError:
         raise
     except (Exception, SystemExit) as error:  # a rule that calls exit() must not pass for a finished command
-        lines = authors_lines(traceback.extract_tb(error.__traceback__))
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = authors_lines(frames)
         if not lines and not isinstance(error, SyntaxError):
-            lines = _line_named_in(str(error), Source(game_file))
+            source, in_shapes = Source(game_file), any(Path(frame.filename).name == "shapes.py" for frame in frames)
+            lines = source.quote(source.line_of("draw")) if in_shapes else _line_named_in(str(error), source)
         what = "".join(traceback.format_exception_only(error)).rstrip()
         raise GameError(f"The game {game_file or ''} has a fault:\n{lines}{what}") from error
 

@@ -81,6 +81,8 @@ class Seat:
         primitives = PRIMITIVES + tuple(own_primitive(function, game.compiled) for function in game.primitives)
         rarity = {LEGAL: float("inf"), "noise_vector": 2}
         self.language = Language(self.senses | self.noise, actions, primitives, rarity)
+        self.input_count = min(self.language.output_registers.values())
+        """How many registers the senses and the noise take. The actions follow them."""
 
     def write_senses(self, memory: Memory, senses: Senses) -> None:
         for copy, named in enumerate(senses):

@@ -7,13 +7,18 @@ import sys
 import time
 import tokenize
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_FOLLOW_SECONDS = 1.5
+_FOLLOW_SECONDS = 2.0
+
+
+class _Enough(BaseException):
+    """Not an Exception, which would be blamed on the game."""
 
 
 class Source:
@@ -47,10 +52,11 @@ class Source:
     def line_of(self, name: str) -> int | None:
         """Where a method, field or key of this name is first defined."""
         nodes = self._nodes()
-        methods = [node for node in nodes if isinstance(node, ast.FunctionDef) and node.name == name]
-        stores = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store)]
-        fields = [node for node in stores if name in (getattr(node, "id", None), getattr(node, "attr", None))]
-        return next((node.lineno for node in methods + fields), None) or self.line_of_key(name)
+        members = [member for node in nodes if isinstance(node, ast.ClassDef) for member in node.body]
+        members += [target for x in members for target in getattr(x, "targets", [getattr(x, "target", x)])]
+        members += [node for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)]
+        named = (x for x in members if name in (getattr(x, label, None) for label in ("name", "id", "attr")))
+        return next((member.lineno for member in named), None) or self.line_of_key(name)
 
     def meaning(self, key: str, lines_run: set[int]) -> str:
         """The comment beside a key. Where several places have one, that on a line which ran is preferred."""
@@ -68,20 +74,32 @@ class Source:
             return ""
         return f'  File "{self.file}", line {line}\n    {self._lines[line - 1].strip()}\n'
 
-    def follow(self, action: Callable[[], object], probe: Callable[[dict[str, Any]], T]) -> list[tuple[int, T]]:
+    def first_line(self, action: Callable[[], object], test: Callable[[dict[str, Any]], bool]) -> int | None:
+        """Run `action` as far as the first of this file's lines after which `test(local variables)` holds."""
+        trail = self.follow(action, test, until=bool)
+        return trail[-1][0] if trail and trail[-1][1] else None
+
+    def follow(
+        self,
+        action: Callable[[], object],
+        probe: Callable[[dict[str, Any]], T],
+        until: Callable[[T], bool] | None = None,
+    ) -> list[tuple[int, T]]:
         """Run `action`, and after each of this file's lines note its number and `probe(local variables)`.
 
-        It is slow, so it stops noting after a while.
+        It is slow, so it breaks the action off after a while.
         """
         trail: list[tuple[int, T]] = []
         running, deadline = 0, time.monotonic() + _FOLLOW_SECONDS
 
         def note(frame: FrameType, event: str, returned: Any) -> Any:
             nonlocal running
-            if frame.f_code.co_filename != self.file or time.monotonic() > deadline:
+            if frame.f_code.co_filename != self.file:
                 return None
             if running:
                 trail.append((running, probe({**frame.f_locals, "(result)": returned if event == "return" else None})))
+                if time.monotonic() > deadline or (until and until(trail[-1][1])):
+                    raise _Enough
             place = frame.f_back if event == "return" else frame
             while place and place.f_code.co_filename != self.file:
                 place = place.f_back
@@ -91,7 +109,8 @@ class Source:
         earlier = sys.gettrace()
         sys.settrace(note)
         try:
-            action()
+            with suppress(_Enough):
+                action()
         finally:
             sys.settrace(earlier)
         return trail

@@ -23,6 +23,8 @@ _STAY_FINITE = (
     "Write v.unit() for v / v.length(), divide by maximum(x, 1e-9), take sqrt(maximum(x, 0)), and clip() what grows."
 )
 _ONE_SPOT = "all bodies on one spot"
+_COMPARED_STEPS = (3, 40)
+"""With the last. Large rules take a good part of a second for a step on NumPy."""
 _QUIET_NAN = 0x7FC00000
 
 
@@ -56,7 +58,7 @@ class Arithmetic:
         for method, row in (("score", SCORES), ("shaping", FITNESS)) if not going else ():
             if not np.isfinite(stepper.results[row : row + 2]).all():
                 self._report(f"{method}() is NaN or infinite", label, self.source.line_of(method))
-        if compare and compiled and (clock.bit_count() <= 1 or not going):
+        if compare and compiled and (clock in _COMPARED_STEPS or not going):
             self._compare(stepper, before, alive)
         return going
 
@@ -83,12 +85,12 @@ class Arithmetic:
         try:
             stepper.think()
             for seat, memory in zip(self.engine.seats, stepper.memories[1:]):
-                inputs = min(seat.language.output_registers.values())
+                inputs = seat.input_count
                 self.check_senses(
                     seat, memory.rows[: inputs * seat.copies].view(np.float32).reshape(inputs, -1), _ONE_SPOT
                 )
                 memory.rows[inputs * seat.copies :] = 0  # so that they stay there
-            self.advance(stepper, 0, _ONE_SPOT)
+            self.advance(stepper, 0, f"{_ONE_SPOT} and zero actions")
         except GameError as error:
             if isinstance(error.__cause__, ArithmeticError):  # any other may only mean that no such state can arise
                 self.findings.add(f"With {_ONE_SPOT}: {error}", None, _STAY_FINITE)
@@ -115,8 +117,7 @@ class Arithmetic:
 
     def _line_that_makes(self, text: str, stepper: Stepper, before: list[np.ndarray], lane: int) -> int | None:
         twin = self._on_numpy(stepper, [rows[:, lane : lane + 1] for rows in before])
-        trail = self.source.follow(twin.advance, lambda variables: text in snapshot(variables).values())
-        return next((line for line, found in trail if found), None)
+        return self.source.first_line(twin.advance, lambda variables: text in snapshot(variables).values())
 
     def _compare(self, stepper: Stepper, before: list[np.ndarray], alive: np.ndarray) -> None:
         """Take the same step on NumPy, from senses to results."""

@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from arena.lanes.memory import run
+from arena.matches.blame import blame
 from arena.matches.checks.findings import Allowance, Cast, Findings
 from arena.matches.checks.snapshots import Snapshot, changed, snapshot
 from arena.matches.engine import Engine
@@ -20,7 +22,7 @@ from arena.matches.steppers import NumpyStepper, PlainStepper, Stepper
 
 _USE_RANDOM = "Draw from the `random` that start() and step() are given: random.uniform(), .integer(n), .chance(p)."
 _FROZEN = " Compiled rules run through Python only once, so it would be frozen at one value."
-_MOMENTS = {True: 4, False: 2_000}
+_MOMENTS = {True: 3, False: 2_000}
 """How many steps to compare. Compiled rules run all their lines at every step, so a few show everything."""
 
 
@@ -34,16 +36,23 @@ def _generator_marks() -> tuple[int, int]:
 
 
 @contextmanager
-def watching_global_random(findings: Findings) -> Iterator[None]:
-    """Catch a draw too rare for `check_determinism`, and leave the global generators as they were."""
-    (pythons, numpys), marks = _global_generators(), _generator_marks()
+def restoring_global_random() -> Iterator[None]:
+    """Leave the global generators as they were, whatever the game does to them."""
+    pythons, numpys = _global_generators()
     try:
         yield
-        if marks != _generator_marks() and not findings.problems:
-            findings.add("The rules sometimes use a global random generator.", None, _USE_RANDOM)
     finally:
         random.setstate(pythons)
         np.random.set_state(numpys)  # noqa: NPY002
+
+
+@contextmanager
+def watching_global_random(findings: Findings) -> Iterator[None]:
+    """Catch a draw too rare for `check_determinism`."""
+    marks = _generator_marks()
+    yield
+    if marks != _generator_marks() and not findings.problems:
+        findings.add("The rules sometimes use a global `random`.", findings.source.line_of("step"), _USE_RANDOM)
 
 
 def _kept(game: Game) -> Snapshot:
@@ -67,14 +76,15 @@ def _moments(engine: Engine, cast: Cast, seed: int) -> Iterator[Stepper]:
                 stepper.think()
                 alive = stepper.advance()
                 if compiled:
-                    stepper._run("finish")  # else score() would wait for the end
+                    with blame(engine.game.path):
+                        run(engine.finish, *stepper.memories)  # else score() would wait for the end
             yield stepper
 
 
 def _look(stepper: Stepper) -> Snapshot:
     world, *seats = stepper.memories
     state = stepper.engine.states.load(world)
-    senses = [memory.rows[: seat.copies * min(seat.language.output_registers.values())]
+    senses = [memory.rows[: seat.copies * seat.input_count]
               for seat, memory in zip(stepper.engine.seats, seats)]  # fmt: skip
     return snapshot({"state": state, "a sense": np.vstack(senses), "the score": stepper.results, "state ": world.rows})
 
@@ -88,31 +98,32 @@ def check_determinism(game: Game, cast: Cast, seed: int, findings: Findings) -> 
         if len(looks).bit_count() == 1 or allowance.spent:  # ever more seldom, as it may be large
             now = _kept(engine.game)
             kept, altered = now, altered + changed(kept, now)
-        if allowance.spent and len(looks) > 3:
+        if _generator_marks() != marks or altered or (allowance.spent and len(looks) > 2):
             break
     altered += changed(kept, _kept(engine.game))
 
-    def replay(on: Engine) -> Callable[[], object]:
-        return lambda: deque(islice(_moments(on, cast, seed), len(looks)), 0)
+    def replay(on: Engine, moments: int = len(looks)) -> Callable[[], object]:
+        return lambda: deque(islice(_moments(on, cast, seed), moments), 0)
 
-    def line_that_alters(probe: Callable[[], Any]) -> int | None:
-        before, trail = probe(), findings.source.follow(replay(engine), lambda _: probe())
-        return next((line for line, after in trail if after != before), None)
+    def line_that_alters(probe: Callable[[Game], Any]) -> int | None:
+        fresh = Engine(load_afresh(game))
+        before = probe(fresh.game)
+        return findings.source.first_line(replay(fresh), lambda _: probe(fresh.game) != before)
 
     frozen = _FROZEN if game.compiled else ""
     if marks != _generator_marks():
         whose = "Python's global `random`" if marks[0] != _generator_marks()[0] else "NumPy's global `random`"
-        line = line_that_alters(_generator_marks)
+        line = line_that_alters(lambda _: _generator_marks())
         findings.add(f"The rules use {whose}, so a seed does not fix the result.{frozen}", line, _USE_RANDOM)
     elif altered:
-        line = line_that_alters(lambda: _kept(engine.game).get(altered[0]))
+        line = line_that_alters(lambda fresh: _kept(fresh).get(altered[0]))
         what = f"The rules change {altered[0]}, which all episodes share.{frozen}"
         findings.add(what, line, "Keep it in the state that start() returns, and draw only from the given `random`.")
     else:
         again = Engine(load_afresh(game))
-        for look, stepper in zip(looks, _moments(again, cast, seed)):
+        for moment, (look, stepper) in enumerate(zip(looks, _moments(again, cast, seed)), 1):
             if differences := changed(look, _look(stepper)):
-                trails = [findings.source.follow(replay(each), snapshot) for each in (engine, again)]
+                trails = [findings.source.follow(replay(each, moment), snapshot) for each in (engine, again)]
                 line = next((a[0] for a, b in zip(*trails) if a[0] != b[0] or changed(a[1], b[1])), None)
                 what = f"The game is not deterministic: played twice from one seed, {differences[0].strip()} differs."
                 findings.add(what, line, f"Use no clock and no other source of chance. {_USE_RANDOM}")

@@ -1,27 +1,24 @@
 """Checks that a game can be watched."""
 
 import math
-import re
 from collections.abc import Iterator
-from dataclasses import fields
 from typing import Any
 
-from arena.errors import suggest
+import numpy as np
+
+from arena.gp.programs import Programs
 from arena.lanes.value import is_number
-from arena.lanes.vec import Vec
 from arena.matches.checks.findings import Allowance, Cast, Findings
 from arena.matches.checks.snapshots import changed, snapshot
 from arena.matches.engine import Engine
 from arena.matches.episode import Episode
 from arena.matches.game import Game
-from arena.matches.shapes import COLOURS, Shape
-
-_POINTS = ("centre", "size", "start", "end")
-_NUMBERS = ("radius", "outline", "width", "height", "opacity")
+from arena.matches.runner import Runner
+from arena.matches.shapes import FAR, Shape
 
 
 def _are_numbers(things: Any, count: int) -> bool:
-    listed = list(things) if isinstance(things, Vec) or hasattr(things, "__len__") else []
+    listed = list(things) if hasattr(things, "__len__") else []
     return len(listed) == count and all(is_number(x) and math.isfinite(x) for x in listed)
 
 
@@ -39,15 +36,24 @@ def check_drawing(engine: Engine, cast: Cast, seed: int, findings: Findings) -> 
     if type(engine.game).draw is Game.draw:
         findings.add("The game cannot be watched.", None, "Add a method draw(self, state).", sure=False)
         return
-    episode, allowance = Episode(engine, [list(side.values())[-1] for side in cast], seed), Allowance(0.3)
+    programs = [list(side.values())[-1] for side in cast]
+    episode, allowance = Episode(engine, programs, seed), Allowance(0.3)
     while True:
         if episode.over or episode.clock.bit_count() <= 2:
             for what, fix in _faults(episode):
                 findings.add(f"Drawing fails at step {episode.clock}: {what}.", findings.source.line_of("draw"), fix)
                 return
         if episode.over or allowance.spent:
-            return
+            break
         episode.advance()
+    if episode.over and engine.game.compiled:
+        played = Runner(engine, [Programs.of([program]) for program in programs]).play([(0, 0)], seed, 1).scores[0]
+        if not np.allclose(episode.scores, played, rtol=1e-3, atol=1e-3):
+            findings.add(
+                f"score() gives {tuple(played.tolist())} in a match, but {episode.scores} when it is watched.",
+                findings.source.line_of("score"),
+                "The viewer calls it on plain numbers, where ~True is -2. Write `flag == 0` for `~flag`.",
+            )
 
 
 def _faults(episode: Episode) -> Iterator[tuple[str, str]]:
@@ -56,24 +62,14 @@ def _faults(episode: Episode) -> Iterator[tuple[str, str]]:
     for path in changed(before, snapshot({"state": episode.state})):
         yield f"draw() changes {path}", "Leave the state alone, or watching would change the match."
     for shape in shapes:
-        for field in fields(shape):
-            if fix := _fix_for(field.name, value := getattr(shape, field.name), episode.engine):
-                yield f"a {type(shape).__name__} has the {field.name} {value!r}", fix
+        kind = type(shape).__name__
+        for name, value in vars(shape).items():
+            if FAR in (value if isinstance(value, tuple) else [value]):  # what Episode makes of NaN and infinity
+                yield f"the {name} of a {kind} is NaN, infinite or huge", "Guard the division that it comes from."
+        if shape.player and shape.player[1] not in range(episode.engine.seats[shape.player[0]].role.players):
+            yield f"a {kind} has the player {shape.player}", "Give (side, player), both counted from 0."
     if episode.clock == 0 and not any(_in_view(shape, episode.game) for shape in shapes):
         yield "nothing is in view", "Set view = (left, bottom, right, top) on the game, in the units that it draws in."
-
-
-def _fix_for(name: str, value: Any, engine: Engine) -> str | None:
-    if name in _POINTS and not _are_numbers(value, 2):
-        return "Give a Vec or a pair of finite numbers."
-    if name in _NUMBERS and not _are_numbers([value], 1):
-        return "Give one finite number."
-    if name == "colour" and value not in (0, 1, *COLOURS) and not re.fullmatch("#[0-9a-fA-F]{6}", str(value)):
-        return f'A colour is a side (0 or 1), "#rrggbb" or a name. {suggest(str(value), COLOURS)}'
-    players = [(side, player) for side, seat in enumerate(engine.seats) for player in range(seat.role.players)]
-    if name == "player" and value is not None and not (_are_numbers(value, 2) and tuple(value) in players):
-        return "Give (side, player), both counted from 0."
-    return None
 
 
 def _in_view(shape: Shape, game: Game) -> bool:

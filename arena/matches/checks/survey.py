@@ -38,10 +38,6 @@ def _pairings(engine: Engine, cast: Cast, rng: np.random.Generator) -> list[Pair
     return [*scripted[:2], *wild, *scripted[2:], *newborn]
 
 
-def _first_output(seat: Seat) -> int:
-    return min(seat.language.output_registers.values())
-
-
 class Survey:
     def __init__(self, engine: Engine, cast: Cast, seed: int, findings: Findings) -> None:
         self.engine, self.findings = engine, findings
@@ -53,7 +49,7 @@ class Survey:
         self._rng = np.random.default_rng(seed)
         self._arithmetic = Arithmetic(engine, findings)
         self._first: dict[str, np.ndarray] = {}
-        self._varied = {seat.role.name: np.zeros(_first_output(seat), bool) for seat in engine.seats}
+        self._varied = {seat.role.name: np.zeros(seat.input_count, bool) for seat in engine.seats}
         self._play_all(_pairings(engine, cast, self._rng), seed)
 
     def constant_senses(self, seat: Seat) -> list[str]:
@@ -81,8 +77,8 @@ class Survey:
             stepper.think()
             for seat, memory in zip(self.engine.seats, stepper.memories[1:]):
                 registers = memory.rows[: seat.language.fixed_registers * seat.copies].view(np.float32)
-                inputs, outputs = np.split(registers, [_first_output(seat) * seat.copies])
-                senses = inputs[:, alive].reshape(_first_output(seat), -1)
+                inputs, outputs = np.split(registers, [seat.input_count * seat.copies])
+                senses = inputs[:, alive].reshape(seat.input_count, -1)
                 first = self._first.setdefault(seat.role.name, senses[:, :1])
                 self._varied[seat.role.name] |= (senses != first).any(axis=1)
                 self._arithmetic.check_senses(seat, senses, pairing.label)

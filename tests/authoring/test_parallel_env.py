@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from game_files import piles, sumo
+
+import arena
+from arena.matches.loader import built_in_games
+
+pettingzoo_test = pytest.importorskip("pettingzoo.test")
+
+
+def play_out(env, choose, seed):
+    """Each agent's total reward, and the last step's terminations, truncations and infos."""
+    observations, _ = env.reset(seed=seed)
+    totals = dict.fromkeys(env.agents, 0.0)
+    while env.agents:
+        observations, rewards, *ending = env.step({agent: choose(agent, observations[agent]) for agent in env.agents})
+        for agent, reward in rewards.items():
+            assert env.observation_space(agent).contains(observations[agent])
+            totals[agent] += reward
+    return totals, *ending
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("game", built_in_games())
+def test_pettingzoo_accepts_every_game(game):
+    pettingzoo_test.parallel_api_test(arena.parallel_env(game), num_cycles=50)
+    pettingzoo_test.parallel_seed_test(lambda: arena.parallel_env(game, opponent="random"), num_cycles=20)
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_an_agent_that_reads_its_observation_beats_an_opponent(side, tmp_path):
+    env = arena.parallel_env(sumo(tmp_path), opponent="random", side=side)
+    (agent,) = env.possible_agents
+    names = env.observation_names(agent)
+    assert (agent, env.action_names(agent)) == (f"wrestler_{side}", ["push.x", "push.y"])
+    centre, velocity = ([names.index(f"{name}.{part}") for part in "xy"] for name in ("centre", "velocity"))
+    for seed in range(3):
+        totals, terminated, truncated, infos = play_out(env, lambda _, seen: 4 * seen[centre] - seen[velocity], seed)
+        assert (totals[agent], terminated[agent], truncated[agent], infos[agent]["winner"]) == (1, True, False, side)
+
+
+def test_an_evolved_opponent_leaves_the_other_role_and_time_truncates():
+    options = {"steps": 20, "obstacles": 0}
+    evolved = arena.evolve("predator-prey", options=options, population=8, generations=1, seed=1, threads=1)
+    env = arena.parallel_env("predator-prey", opponent=evolved.champions["predator"], options=options)
+    _, terminated, truncated, _ = play_out(env, lambda *_: [np.nan, np.inf], seed=1)
+    assert (terminated, truncated) == ({"prey_0": False}, {"prey_0": True})
+
+
+def test_masks_follow_the_rules_of_an_uncompiled_game(tmp_path):
+    env = arena.parallel_env(piles(tmp_path, ("5 + random.integer(8)", "5")))
+    env.reset(seed=0)
+    seen, _, _, _, infos = env.step({"player_0": 2})  # the side that waits needs no action
+    assert seen["player_1"]["action_mask"].tolist() == [1, 1, 0]
+    assert seen["player_1"]["observation"].tolist() == [1, 0, -1]
+    assert [info["to_move"] for info in infos.values()] == [False, True]
+    assert env.step({"player_1": 1})[1] == {"player_0": 0, "player_1": 1}
+
+
+def test_a_choice_and_numbers_make_a_dict(tmp_path):
+    env = arena.parallel_env(piles(tmp_path, ('{"take": Choice(1, 2, 3)}', '{"wave": Vec, "take": Choice(1, 2, 3)}')))
+    assert list(env.action_space("player_0").keys()) == ["choice", "numbers"]
+    pettingzoo_test.parallel_api_test(env)
+
+
+def test_misuse_is_explained(monkeypatch):
+    env = arena.parallel_env("grid-soccer", opponent="random")
+    with pytest.raises(arena.ArenaError, match="reset"):
+        env.step({})
+    env.reset()
+    for action in (None, 99, "up", [1, 2]):
+        with pytest.raises(arena.ArenaError, match="needs an action in Discrete"):
+            env.step({env.agents[0]: action})
+    with pytest.raises(arena.ArenaError, match="A side is 0, 1"):
+        arena.parallel_env("grid-soccer", opponent="random", side=2)
+    monkeypatch.setattr("arena.api.parallel_env.find_spec", lambda _: None)
+    with pytest.raises(arena.ArenaError, match=r"pip install .*\[pettingzoo\]"):
+        arena.parallel_env("grid-soccer")

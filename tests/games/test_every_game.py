@@ -1,0 +1,34 @@
+"""Every file in games/ is enrolled here by being there."""
+
+import pytest
+from regenerate import generated, on_disk
+
+import arena
+from arena.api.authoring import describe
+from arena.matches.loader import built_in_games
+
+STALE = "If the change is meant, run: python tests/regenerate.py"
+every_game = pytest.mark.parametrize("game", built_in_games())
+
+
+@every_game
+def test_the_checker_finds_nothing(game):
+    assert arena.check(game, seed=1, threads=1).problems == []
+
+
+@every_game
+def test_the_playthrough_and_the_page_are_current(game):
+    for path, content in generated(game).items():
+        assert path.exists(), STALE
+        assert path.read_text(encoding="utf-8") == content, STALE
+
+
+@every_game
+def test_every_sense_action_and_option_has_a_meaning(game):
+    rows = [line for line in describe(game).splitlines() if line.startswith("| `")]
+    assert rows
+    assert [row for row in rows if not row.split("|")[-2].strip()] == []
+
+
+def test_nothing_is_left_of_a_removed_game():
+    assert {path.stem for path in on_disk()} == set(built_in_games()), STALE

@@ -1,3 +1,115 @@
-from collections.abc import Callable
+"""`arena sweep`."""
 
-COMMANDS: tuple[Callable[..., None], ...] = ()
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import arena
+from arena.cli.options import Json
+from arena.cli.output import print_json, print_table, printable, say
+
+if TYPE_CHECKING:
+    from arena.experiments.results import Swept
+
+_MOST_LINES = 10
+
+
+def sweep(
+    file: Annotated[Path, Argument(metavar="FILE", help="A TOML file of a game, problem or table, and treatments.")],
+    workers: Annotated[int | None, Option(metavar="N", help="Local processes. Default: one for each core.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The folder for the results. Default: this file's own, in runs/.")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Discard the folder's results, and begin again.")] = False,
+    seed: Annotated[int | None, Option(help="The first seed. Default: 1.")] = None,
+    threads: Annotated[int | None, Option(help="The cores to use here. The results do not depend on it.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Compare treatments over many seeds at equal budgets.
+
+    Run it again to carry on after a stop, or after adding seeds or treatments. It exits 1 if any run failed.
+    """
+    try:
+        with _run_counter(file.stem) as progress:
+            swept = arena.sweep(
+                file,
+                workers=workers,
+                scheduler=scheduler,
+                out=out,
+                overwrite=overwrite,
+                seed=seed,
+                threads=threads,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        print("Stopped. Finished runs are kept: to carry on, run it again without --overwrite.", file=sys.stderr)
+        sys.exit(130)
+    print_json(_document(swept)) if as_json else _print_summary(swept)
+    sys.exit(1 if swept.failed else 0)
+
+
+@contextmanager
+def _run_counter(title: str) -> Iterator[Callable[[Any], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TextColumn("{task.fields[state]}")
+    console = Console(stderr=True)
+    with Progress(
+        *columns, TimeRemainingColumn(), console=console, refresh_per_second=2, speed_estimate_period=3600
+    ) as bar:
+        task = bar.add_task(printable(title), total=1, state="checking")
+
+        def show(progress: Any) -> None:
+            ended, total = progress
+            state = f"{ended:,} of {total:,} runs" if total else "no runs left to make"
+            bar.update(task, completed=ended if total else 1, total=total or 1, state=state)
+            if not console.is_terminal and 0 < ended < total and ended * 10 // total > (ended - 1) * 10 // total:
+                print(state, file=sys.stderr)  # a log file gets no bar
+
+        yield show
+
+
+def _document(swept: "Swept") -> dict[str, Any]:
+    return {
+        "folder": swept.folder,
+        "report": swept.folder / "report.html",
+        "seeds": swept.file.seeds,
+        "runs": len(swept.runs),
+        "reused": swept.reused,
+        "failed": [{"treatment": t.treatment, "seed": t.seed, "error": t.error} for t in swept.failed],
+        "seconds": swept.seconds,
+        "quality": swept.verdict.quality,
+        "lower_is_better": swept.verdict.lower_is_better,
+        "treatments": [{"name": name, **asdict(estimate)} for name, estimate in swept.summary().items()],
+        "comparisons": [asdict(comparison) for comparison in swept.comparisons],
+    }
+
+
+def _print_summary(swept: "Swept") -> None:
+    from arena.experiments.wording import findings, interval
+    from arena.reports.page import number
+
+    header = ["Treatment", "Runs", swept.verdict.quality, "95% interval", "Median"]
+    rows = [[name, e.runs, number(e.mean), interval(e), number(e.median)] for name, e in swept.summary().items()]
+    if all_beaten := swept.samples("beats_all_baselines"):
+        header += ["Against baselines", "Beat them all"]
+        for row, (name, estimate) in zip(rows, swept.summary("baselines").items() or swept.summary().items()):
+            row += [number(estimate.mean), f"{sum(all_beaten[name].values())} of {estimate.runs}"]
+    print_table(header, rows, right=header[1:])
+    sentences = findings(swept)
+    say("\n".join(["", *sentences[:_MOST_LINES], *(["The page has the rest."] if sentences[_MOST_LINES:] else [])]))
+    made = len(swept.finished) - swept.reused
+    say(
+        f"{made:,} runs made, {swept.reused:,} already there and {len(swept.failed):,} failed, in {swept.seconds:.1f} s."
+    )
+    say(f"Results: {swept.folder / 'report.html'} and runs.csv")
+
+
+COMMANDS = (sweep,)

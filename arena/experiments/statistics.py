@@ -1,0 +1,93 @@
+"""Intervals, effect sizes and tests. The run is the sample."""
+
+import math
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+from scipy import stats
+
+LEVEL = 0.05
+
+Sample = Mapping[int, float]
+"""A figure of each run, by seed."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    runs: int
+    mean: float
+    low: float
+    high: float
+    """The ends of a 95% interval for the mean; NaN for a single run."""
+    median: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: str
+    second: str
+    difference: float
+    """The first mean less the second."""
+    low: float
+    high: float
+    effect: float
+    """Vargha and Delaney's A: the chance that a run of the first has the higher figure, with a tie as half."""
+    p: float
+    corrected_p: float
+
+    @property
+    def significant(self) -> bool:
+        return self.corrected_p < LEVEL
+
+
+def margin(values: np.ndarray) -> np.ndarray:
+    """Half the width of Student's interval for the mean over the first axis."""
+    if len(values) < 2:
+        return np.full(values.shape[1:], np.nan)
+    return stats.t.ppf(1 - LEVEL / 2, len(values) - 1) * values.std(axis=0, ddof=1) / math.sqrt(len(values))
+
+
+def estimate(sample: Sample) -> Estimate:
+    values = np.array(list(sample.values()), float)
+    with np.errstate(all="ignore"):
+        mean, half = float(values.mean()), float(margin(values))
+        low, high = mean - half, mean + half
+        if all(type(value) is int and value in (0, 1) for value in sample.values()):  # a yes or no for each run
+            low, high = stats.binomtest(int(values.sum()), len(values)).proportion_ci(1 - LEVEL, "wilson")
+        return Estimate(len(values), mean, float(low), float(high), float(np.median(values)))
+
+
+def compare(samples: Mapping[str, Sample], control: str | None, paired: bool) -> list[Comparison]:
+    """Every pair of treatments, or each against the control, with Holm's correction over them all."""
+    pairs = [(name, control) for name in samples if name != control] if control in samples else combinations(samples, 2)
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")  # scipy warns of samples that are tiny or constant, and gives NaN
+        raw = [_compared(a, str(b), samples[a], samples[str(b)], paired) for a, b in pairs]
+    return [replace(comparison, corrected_p=p) for comparison, p in zip(raw, holm([c.p for c in raw]))]
+
+
+def _compared(first: str, second: str, a: Sample, b: Sample, paired: bool) -> Comparison:
+    seeds = [seed for seed in a if seed in b]
+    if paired and seeds:
+        x, y = np.array([a[seed] for seed in seeds], float), np.array([b[seed] for seed in seeds], float)
+        means, p = stats.ttest_rel(x, y), stats.wilcoxon(x, y).pvalue if (x != y).any() else 1.0
+    else:
+        x, y = np.array(list(a.values()), float), np.array(list(b.values()), float)
+        means, p = stats.ttest_ind(x, y, equal_var=False), stats.mannwhitneyu(x, y).pvalue
+    difference = float(x.mean() - y.mean())
+    low, high = means.confidence_interval(1 - LEVEL)
+    if min(len(x), len(y)) > 1 and not np.ptp(x) and not np.ptp(y):
+        low = high = difference
+    effect = (stats.rankdata([*x, *y])[: len(x)].mean() - (len(x) + 1) / 2) / len(y)
+    p = float(np.nan_to_num(p, nan=1.0))
+    return Comparison(first, second, difference, float(low), float(high), float(effect), p, p)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    order = np.argsort(p_values)
+    corrected = np.empty(len(order))
+    corrected[order] = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1).tolist()

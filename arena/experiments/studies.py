@@ -1,0 +1,26 @@
+"""The kinds of sweep. Each says how to prepare a treatment, carry out a run and judge the results."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena.experiments.recipes import Outcome, Recipe
+from arena.experiments.sweep_file import SweepFile, Treatment
+from arena.experiments.verdicts import Trial, Verdict
+
+
+class Study(NamedTuple):
+    prepare: Callable[[SweepFile, Treatment], Recipe]
+    """Refuses a treatment that cannot run."""
+    load: Callable[[Recipe, Path], Any]
+    """Makes what `run` takes, given the folder of the recipe's files. One thread loads at a time."""
+    run: Callable[[Recipe, Any, int, int], Outcome]
+    """Also takes a seed and a count of threads."""
+    judge: Callable[[SweepFile, Sequence[Trial], int], Verdict]
+    """Fills in the figures and curves of finished trials."""
+
+
+def study_of(kind: str) -> Study:
+    from arena.experiments import game_judging, game_runs
+
+    return Study(game_runs.prepare, game_runs.load, game_runs.run, game_judging.judge)

@@ -1,0 +1,46 @@
+"""Runs as they are judged: what the tables and the page are made from."""
+
+from dataclasses import dataclass, field
+
+from arena.experiments.recipes import Outcome, Recipe
+
+Curve = list[tuple[int, float]]
+"""Points of (budget spent, value). Each holds until the next."""
+
+
+@dataclass
+class Trial:
+    """One run of a sweep."""
+
+    treatment: str
+    seed: int
+    recipe: Recipe = field(repr=False)
+    outcome: Outcome | None = field(default=None, repr=False)
+    error: str = ""
+    figures: dict[str, float] = field(default_factory=dict)
+    """`quality` first, and then whatever else was measured."""
+    curves: dict[str, Curve] = field(default_factory=dict, repr=False)
+    """By the name of the figure that each one follows."""
+
+    @property
+    def result(self) -> Outcome:
+        assert self.outcome is not None
+        return self.outcome
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the figures of the trials mean."""
+
+    quality: str
+    """In a few words."""
+    method: str
+    unit: str
+    """What the budget counts."""
+    lower_is_better: bool = False
+    paired: bool = False
+    """Whether runs with one seed share their data, so that they are compared seed by seed."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """Words for the other figures."""
+    cross_play: dict[tuple[str, str], float] = field(default_factory=dict)
+    """The share of episodes that one treatment's champions win against another's."""

@@ -1,5 +1,6 @@
 """Evolve bit strings: for a knapsack, the numbers game, or a user's own objective or match function."""
 
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -10,7 +11,7 @@ from arena.api.solved import Solved
 from arena.errors import ArenaError, suggest
 from arena.evolution.bit_contest import BitContest
 from arena.evolution.bit_functions import Function, as_match, as_objective, is_match
-from arena.evolution.bit_settings import BitSettings
+from arena.evolution.bit_settings import MATCH_SETTINGS, NUMBERS_SETTINGS, SURROGATE_SETTINGS, BitSettings
 from arena.evolution.bit_tasks import BitTask
 from arena.evolution.bits import as_text
 from arena.evolution.loop import Evolution, Progress, check_budget
@@ -46,6 +47,7 @@ def solve_bits(
         raise ArenaError("knapsack, and no other problem, takes a file of items: --instance FILE.")
     text = read_instance(Path(instance)) if instance is not None else ""
     task = _task(problem, text, plain_keys(settings), instance)
+    _point_out_idle_settings(task, plain_keys(settings), problem == "numbers")
     if out is None:
         return _carry_out(task, None, progress)
     description = {
@@ -106,6 +108,17 @@ def _optimiser(objective: Objective, settings: BitSettings) -> PlainGA:
     from arena.evolution.screened_ga import ScreenedGA
 
     return (ScreenedGA if settings.variant == "screened" else AirGA)(objective, settings)
+
+
+def _point_out_idle_settings(task: BitTask, given: Mapping[str, Any], is_numbers: bool) -> None:
+    for names, apply, place in (
+        (MATCH_SETTINGS, isinstance(task, BitContest), "where strings play matches"),
+        (NUMBERS_SETTINGS, is_numbers, "in the numbers game"),
+        (SURROGATE_SETTINGS, task.settings.surrogate, "with --surrogate"),
+    ):
+        for name in names:
+            if not apply and name in given and given[name] != BitSettings.model_fields[name].default:
+                logging.getLogger("arena").warning(f"The setting '{name}' is ignored: it counts only {place}.")
 
 
 def _settings(own: Mapping[str, Any], given: Mapping[str, Any]) -> BitSettings:

@@ -20,19 +20,19 @@ MAX_BITS = 10_000
 class AirGA(PlainGA):
     """The paper's two variants. An individual that has not been really evaluated has the fitness NaN."""
 
-    is_faithful = True
-    """As in the paper, each SVM learns from new individuals only, and votes with its label."""
-
     def __init__(self, objective: Objective, settings: BitSettings) -> None:
         super().__init__(objective, settings)
         if settings.selection != "tournament":
             raise ArenaError("The surrogate compares pairs, so it needs tournament selection.")
         if self.genome.bits > MAX_BITS:
             raise ArenaError(f"The surrogate takes strings of up to {MAX_BITS:,} bits. Run this one without it.")
-        coin = settings.predictor == "coin"
-        self.ranker = Ranker(settings.alpha, settings.kernel, self.is_faithful, settings.min_accuracy, coin)
+        self.ranker = self._new_ranker()
         self.real = settings.real_evaluations
         self.relearn_at = 1
+
+    def _new_ranker(self) -> Ranker:
+        settings = self.settings
+        return Ranker(settings.alpha, settings.kernel, True, settings.min_accuracy, settings.predictor == "coin")
 
     def breed(self, index: int, population: np.ndarray, fitness: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         def beats(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -49,8 +49,8 @@ class AirGA(PlainGA):
     def evaluate(self, populations: Sequence[np.ndarray], generation: int) -> list[np.ndarray]:
         population, keys = populations[0], keys_of(populations[0])
         self.memory.make_room(len(keys))
-        new, trusted = self.memory.unknown(keys), self.ranker.consult(generation)
-        quota = self._quota(generation) if trusted else len(keys)
+        new = self.memory.unknown(keys)
+        quota = self._quota(generation) if self.ranker.consult(generation) else len(keys)
         chosen = new[:quota]  # children come in random order
         self.ranker.saved += len(new) - len(chosen)
         if quota:
@@ -59,10 +59,10 @@ class AirGA(PlainGA):
         fitness = self.memory.recall(keys)
         with self.ranker.timing():
             rng = stream(self.settings.seed, generation, Use.TASK)
-            self.ranker.audit_pairs(population, fitness, self._audits(chosen, trusted), rng)
+            self._audit(population, fitness, chosen, rng)
             self.ranker.remember(population[chosen], fitness[chosen])
-            if len(chosen) and generation >= self.relearn_at:
-                self._relearn(generation, rng)
+            if len(chosen) and generation >= self.relearn_at and self._relearn(rng):
+                self.relearn_at = generation + self.settings.relearn
         return [fitness]
 
     def _quota(self, generation: int) -> int:
@@ -71,14 +71,13 @@ class AirGA(PlainGA):
         period = -(-self.genome.size // self.real)
         return self.genome.size if (generation - 1) % period == 0 else 0
 
-    def _audits(self, evaluated: np.ndarray, trusted: bool) -> np.ndarray:
-        return np.stack([evaluated[:-1], evaluated[1:]])
+    def _audit(self, population: np.ndarray, fitness: np.ndarray, new: np.ndarray, rng: np.random.Generator) -> None:
+        self.ranker.audit_pairs(population, fitness, np.stack([new[:-1], new[1:]]), rng)
 
-    def _relearn(self, generation: int, rng: np.random.Generator) -> None:
-        if self.ranker.relearn(rng):
-            self.relearn_at = generation + self.settings.relearn
-            if self.is_faithful:
-                self.ranker.forget()
+    def _relearn(self, rng: np.random.Generator) -> bool:
+        if learnt := self.ranker.relearn(rng):
+            self.ranker.forget()  # the next SVM learns from new individuals only
+        return learnt
 
     def payoff(self) -> Payoff:
         return self.ranker.payoff(self.spent)

@@ -8,6 +8,10 @@ from arena.evolution.settings import MAX_POPULATION, RunSettings, TopologyName, 
 
 MAX_BITS = 100_000
 
+MATCH_SETTINGS = ("topology", "opponents", "populations", "shared_opponents")
+NUMBERS_SETTINGS = ("dimensions", "gap")
+SURROGATE_SETTINGS = ("alpha", "variant", "real", "relearn", "surplus", "kernel", "predictor", "min_accuracy")
+
 
 class BitSettings(RunSettings):
     """The defaults are those of an objective. The numbers game has its own, in `problems.numbers_game.SETTINGS`."""

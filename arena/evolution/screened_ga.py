@@ -8,9 +8,8 @@ from arena.evolution.bit_memory import keys_of
 from arena.evolution.bit_settings import BitSettings
 from arena.evolution.bits import MAX_BITS_A_GENERATION, BitGenome
 from arena.evolution.plain_ga import Objective
+from arena.surrogate.screening import Screen
 
-_WINDOW = 400
-"""Each SVM learns from this many of the latest real evaluations."""
 _AUDITED_ONE_IN = 10
 _FLIPS = 3
 """Screening throws out most bad mutations, so its children can afford this many flips on average, not one."""
@@ -20,16 +19,19 @@ _MAX_FLIP_RATE = 0.25
 class ScreenedGA(AirGA):
     """A generation is the best N - M of the last, and then M children. Every member has a real fitness."""
 
-    is_faithful = False
+    ranker: Screen
 
     def __init__(self, objective: Objective, settings: BitSettings) -> None:
         super().__init__(objective, settings)
-        self.ranker.window = _WINDOW
         self.brood, self.audited = self.real * settings.surplus, -(-self.real // _AUDITED_ONE_IN)
         if self.brood * self.genome.bits > MAX_BITS_A_GENERATION:
             raise ArenaError(f"The surplus holds at most {MAX_BITS_A_GENERATION:,} bits. Lower surplus or real.")
         rate = min(_FLIPS / self.genome.bits, _MAX_FLIP_RATE) if settings.mutation is None else settings.mutation
         self.bold = BitGenome(settings.model_copy(update={"mutation": rate}))
+
+    def _new_ranker(self) -> Screen:
+        settings = self.settings
+        return Screen(settings.alpha, settings.kernel, settings.min_accuracy, settings.predictor == "coin")
 
     def breed(self, index: int, population: np.ndarray, fitness: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         ranked = population[np.argsort(-fitness, kind="stable")]
@@ -41,15 +43,15 @@ class ScreenedGA(AirGA):
         if self.ranker.doubt:
             return np.concatenate([survivors, children(self.genome, self.real)])
         with self.ranker.timing():
-            chosen = self._screen(children(self.bold, self.brood), survivors[0], rng)
+            chosen = self._screen(children(self.bold, self.brood), survivors, rng)
         return np.concatenate([ranked[: self.genome.size - len(chosen)], chosen])
 
-    def _screen(self, brood: np.ndarray, best: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def _screen(self, brood: np.ndarray, survivors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The most promising new strings, and last a few of the rejected, drawn at random as an audit."""
         brood = brood[self.memory.unknown(keys_of(brood))]
         if len(brood) <= self.real:
             return brood
-        by_promise = np.argsort(-self.ranker.leads(brood, best, rng), kind="stable")
+        by_promise = np.argsort(-self.ranker.promise(brood, survivors, rng), kind="stable")
         promising, rejected = np.split(by_promise, [max(1, self.real - self.audited)])
         dropped = len(brood) - self.real
         self.ranker.screened += dropped
@@ -60,9 +62,16 @@ class ScreenedGA(AirGA):
     def _quota(self, generation: int) -> int:
         return self.genome.size  # breeding has already kept the new strings down to M
 
-    def _audits(self, evaluated: np.ndarray, trusted: bool) -> np.ndarray:
-        """The prediction that was acted on is that the chosen are better than the rejected."""
-        if not trusted:
-            return super()._audits(evaluated, trusted)
-        promising, rejected = evaluated[: -self.audited], evaluated[-self.audited :]
-        return np.stack([promising, np.resize(rejected, len(promising))])
+    def _audit(self, population: np.ndarray, fitness: np.ndarray, new: np.ndarray, rng: np.random.Generator) -> None:
+        """The prediction that counts is that the chosen are better than the rejected."""
+        if len(new) < 2 or not self.ranker.can_predict:
+            return
+        rejected = self.audited
+        if self.ranker.doubt:  # nothing was screened, so see what screening would have chosen
+            promise = self.ranker.promise(population[new], population[: self.genome.size - self.real], rng)
+            new, rejected = new[np.argsort(-promise, kind="stable")], len(new) // 2
+        chosen = fitness[new[:-rejected]]
+        self.ranker.audit_choice(chosen, np.resize(fitness[new[-rejected:]], len(chosen)))
+
+    def _relearn(self, rng: np.random.Generator) -> bool:
+        return self.ranker.relearn(rng)

@@ -43,14 +43,15 @@ class Ensemble:
         margins = np.array([member.margins(features) for member in self.members])
         return say @ (np.sign(margins) if self.votes else margins)
 
-    def pack(self) -> Arrays:
+    def pack(self, prefix: str = "") -> Arrays:
         """Members are joined end to end, since a checkpoint pays for each array that it holds."""
         arrays = {"shapes": np.array([(len(m.weights), *m.support.shape) for m in self.members], np.int64)}
         for name in Machine._fields:
             arrays[name] = np.concatenate([np.empty(0), *(getattr(m, name).ravel() for m in self.members)])
-        return arrays
+        return {prefix + name: array for name, array in arrays.items()}
 
-    def unpack(self, arrays: Arrays) -> None:
+    def unpack(self, arrays: Arrays, prefix: str = "") -> None:
+        arrays = {name: arrays[prefix + name] for name in ("shapes", *Machine._fields)}
         shapes = arrays["shapes"].reshape(-1, 3)
         weights = np.split(arrays["weights"], shapes[:, 0].cumsum())
         support = np.split(arrays["support"], shapes[:, 1:].prod(axis=1).cumsum())

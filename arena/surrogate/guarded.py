@@ -50,6 +50,10 @@ class Surrogate:
         self.seconds = {"surrogate": 0.0, "real": 0.0}
 
     @property
+    def can_predict(self) -> bool:
+        return self.coin or bool(self.ensemble.members)
+
+    @property
     def doubt(self) -> Doubt:
         if self.learning_doubt:
             return Doubt(self.learning_doubt)
@@ -86,10 +90,13 @@ class Surrogate:
 
     def audit(self, features: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> None:
         """Check predictions on rows not yet learnt from. Go on auditing while in doubt, so that trust can return."""
-        if len(labels) and (self.coin or self.ensemble.members):
-            right = (self.margins(features, rng) > 0) == labels
-            self.audited, self.right = self.audited + len(right), self.right + int(right.sum())
-            self.recent = np.concatenate([self.recent, right])[-RECENT_AUDITS:]
+        if len(labels) and self.can_predict:
+            self.tally((self.margins(features, rng) > 0) == labels)
+
+    def tally(self, right: np.ndarray) -> None:
+        """Count audited predictions, given whether each was right."""
+        self.audited, self.right = self.audited + len(right), self.right + int(right.sum())
+        self.recent = np.concatenate([self.recent, right])[-RECENT_AUDITS:]
 
     @contextmanager
     def timing(self, account: str = "surrogate") -> Iterator[None]:

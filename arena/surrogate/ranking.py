@@ -31,13 +31,23 @@ class Ranker(Surrogate):
         self.examples, self.fitness = self.examples[:0], self.fitness[:0]
 
     def relearn(self, rng: np.random.Generator) -> bool:
-        count = len(self.fitness)
-        first, second = np.tile(np.arange(count), _RIVALS), rng.integers(max(count, 1), size=count * _RIVALS)
-        if self.ensemble.kernel != "linear":  # it has to be shown that swapping a pair turns the answer round
+        everyone = np.arange(len(self.fitness))
+        return self._learn_pairs(*self._drawn_pairs(everyone, everyone, rng))
+
+    def _drawn_pairs(
+        self, members: np.ndarray, rivals: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Features and labels for these examples, each paired with some of those rivals."""
+        first, second = np.tile(members, _RIVALS), rng.choice(rivals, len(members) * _RIVALS)
+        if self.ensemble.kernel == "linear":  # swapping every other pair gives both labels, and changes no fit
+            first[::2], second[::2] = second[::2].copy(), first[::2].copy()
+        else:  # it has to be shown that swapping a pair turns the answer round
             first, second = np.concatenate([first, second]), np.concatenate([second, first])
-        features, labels = self._labelled(self.examples, self.fitness, first, second)
-        if len(labels) < MIN_ROWS <= count:
-            self.learning_doubt = Doubt.ONE_CLASS  # plenty of pairs, but nearly all are ties
+        return self._labelled(self.examples, self.fitness, first, second)
+
+    def _learn_pairs(self, features: np.ndarray, labels: np.ndarray) -> bool:
+        if len(labels) < MIN_ROWS <= len(self.fitness):
+            self.learning_doubt = Doubt.ONE_CLASS  # plenty of examples, but nearly all are level
             return False
         return self.learn(features, labels)
 

@@ -96,3 +96,8 @@ def test_a_run_of_a_function_needs_it_again(tmp_path):
 def test_bad_input_is_refused(problem, given, message):
     with pytest.raises(ArenaError, match=message):
         solve_bits(problem, **given)
+
+
+def test_settings_that_do_nothing_are_pointed_out(caplog):
+    solve_bits(ones, bits=8, generations=1, alpha=0.5, topology="round-robin", opponents=15)
+    assert [record.message.split("'")[1] for record in caplog.records] == ["topology", "alpha"]

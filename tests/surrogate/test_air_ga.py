@@ -107,3 +107,10 @@ def test_screening_beats_the_controls_with_half_their_evaluations(tmp_path):
 
     controls = [{}, {"population": 15}, {"surrogate": True, "predictor": "coin", "surplus": 2}]
     assert quality(budget=2_000, surrogate=True) > max(quality(budget=4_000, **control) for control in controls)
+
+
+@variants
+@pytest.mark.parametrize("failure", [np.nan, -np.inf, -1e300])
+def test_failed_evaluations_are_learnt_as_the_worst(variant, failure):
+    solved = solve(lambda bits: failure if bits[0] else worth(bits), variant=variant, generations=12)
+    assert solved.solution[0] == "0" and solved.surrogate.accuracy > 0.5

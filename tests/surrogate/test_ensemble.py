@@ -6,6 +6,7 @@ from arena.surrogate import ensemble as ensembles
 from arena.surrogate.ensemble import Ensemble
 from arena.surrogate.guarded import RECENT_AUDITS, Doubt, Surrogate
 from arena.surrogate.ranking import Ranker
+from arena.surrogate.screening import Screen
 
 
 def batch(seed, rows=60):
@@ -72,3 +73,17 @@ def test_a_ranker_orders_unseen_individuals_from_a_bounded_window(kernel):
     ranker.remember(seen, seen.sum(axis=1))
     assert ranker.relearn(rng) and len(ranker.examples) == 100
     assert np.mean((ranker.leads(first, second, rng) > 0) == ((first - second).sum(axis=1) > 0)) > 0.9
+
+
+def test_a_screen_climbs_to_a_cliff_and_not_over_it():
+    def fitness(rows):
+        load = rows.sum(axis=1)
+        return np.where(load > 0.5, -load, 20 + rows @ [3, 2, 1])
+
+    rng = np.random.default_rng(0)
+    seen, candidates = rng.normal(size=(2, 400, 3))
+    screen = Screen(0.9, "linear", min_accuracy=0, coin=False)
+    screen.remember(seen, fitness(seen))
+    assert screen.relearn(rng)
+    promise = screen.promise(candidates, seen[np.argsort(-fitness(seen))[:15]], rng)
+    assert np.median(fitness(candidates)[np.argsort(-promise)[:20]]) > np.quantile(fitness(candidates), 0.9)

@@ -52,7 +52,7 @@ class Source:
     def line_of(self, name: str) -> int | None:
         """Where a method, field or key of this name is first defined."""
         nodes = self._nodes()
-        members = [member for node in nodes if isinstance(node, ast.ClassDef) for member in node.body]
+        members: list[Any] = [member for node in nodes if isinstance(node, ast.ClassDef) for member in node.body]
         members += [target for x in members for target in getattr(x, "targets", [getattr(x, "target", x)])]
         members += [node for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)]
         named = (x for x in members if name in (getattr(x, label, None) for label in ("name", "id", "attr")))

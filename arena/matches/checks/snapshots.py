@@ -28,7 +28,7 @@ def snapshot(named: Mapping[str, Any]) -> Snapshot:
         path, thing = waiting.popleft()
         thing = thing.data if isinstance(thing, Value) else thing
         if isinstance(thing, np.ndarray | np.generic) and thing.dtype != object:
-            wild = np.extract(~np.isfinite(thing), thing) if thing.dtype.kind == "f" else []
+            wild: Any = np.extract(~np.isfinite(thing), thing) if thing.dtype.kind == "f" else []
             entries[path] = repr(float(wild[0])) if len(wild) else str(hash(thing.tobytes()))
         elif isinstance(thing, _PLAIN):
             entries[path] = hex(thing) if isinstance(thing, int) else repr(thing)  # repr refuses very long ints

@@ -3,9 +3,14 @@
 import time
 from collections.abc import Sequence
 
+import numpy as np
+
 from arena.api.shows import Entry, Show, live, unswapped
 from arena.errors import ArenaError
 from arena.matches.engine import engine_for
+from arena.matches.rules import SCORES, WINS
+from arena.matches.starts import episode_starts
+from arena.matches.steppers import stepper_for
 from arena.render.chart import Curves
 from arena.reports.progress import baseline_curve
 from arena.store.finding import StrategyLike, baselines, find_strategy
@@ -15,6 +20,9 @@ from arena.store.strategies import Strategy
 STAGES, DUEL, LATEST = VIEWS = ("stages", "duel", "latest")
 MAX_STAGES = 6
 _STARTING_SECONDS = 60
+_STARTS_COMPARED = 16
+_USUAL_WINNER = 100
+"""Having the usual winner counts for far more than having the usual score."""
 _CURVE_SEED = 0
 """A run's curve is the same whichever starts are being watched."""
 
@@ -72,7 +80,8 @@ class RunShow(Show):
         # Strides double as the run grows, so that points already measured stay on the curve.
         self.last, stride = last, 1 << (last // (40 if self.engine.game.compiled else 4)).bit_length()
         early = [1 << power for power in range(stride.bit_length())]
-        self._plotted = sorted({*early, *range(stride, last, stride), last})
+        self._champions = self._find_champions() if not self._measured else {}
+        self._plotted = sorted({*early, *range(stride, last, stride), *self._champions.values(), last})
         new = [generation for generation in self._plotted if generation not in self._measured]
         for curve in baseline_curve(self.engine, self.run, new, _CURVE_SEED, threads=self.threads):
             self._success.setdefault((curve.role, curve.baseline), {}).update(zip(new, curve.success.tolist()))
@@ -89,8 +98,9 @@ class RunShow(Show):
     def _opponent(self) -> Strategy:
         """Unless one was chosen: the baseline against which the run has gained most."""
         known, lines = baselines(self.engine, self._role(1 - self.side)), self._lines()
+        late = self._plotted.index(self._late(self.side))
         rivals = [name for name in lines if name != "random"] or ["random"]
-        return self.opponent or known[max(rivals, key=lambda name: lines[name][-1] - lines[name][0])]
+        return self.opponent or known[max(rivals, key=lambda name: lines[name][late] - lines[name][0])]
 
     def next_opponent(self) -> None:
         known = baselines(self.engine, self._role(1 - self.side))
@@ -109,11 +119,26 @@ class RunShow(Show):
         if self._chosen.get(self.view):
             return self._chosen[self.view]
         if self.view == DUEL:
-            return [1, self.last]
+            return [1, self._late(1)]
         # Most is learnt early, so the middle is where half of the gain had been made.
-        line = self._lines().get(self._opponent().name, [0.0] * len(self._plotted))
-        halfway = (g for g, y in zip(self._plotted[1:-1], line[1:]) if y >= (line[0] + line[-1]) / 2 > line[0])
-        return sorted({1, next(halfway, (self.last + 1) // 2), self.last})
+        late, success = self._late(self.side), self._success.get((self._role(self.side), self._opponent().name), {})
+        first, final = success.get(1, 0), success.get(late, 0)
+        halfway = (g for g in sorted(success) if g < late and success[g] >= (first + final) / 2 > first)
+        return sorted({1, next(halfway, (late + 1) // 2), late})
+
+    def _late(self, side: int) -> int:
+        return self._champions.get(self._role(side), self.last)
+
+    def _find_champions(self) -> dict[str, int]:
+        """For each role, the last generation whose best went on to win the play-off, unless that was the first."""
+        roles = [role for role in self.run.roles if self.run.champion_file(role).exists()]
+        programs = {role: self.run.champion(role).program for role in roles}
+        return {
+            role: generation
+            for generation, record in enumerate(self.run.records() if roles else (), 1)
+            for role in roles
+            if self.run.champion_in(record, role).program == programs[role] and 1 < generation <= self.last
+        }
 
     def choose(self, slot: int, generation: int) -> None:
         self.view = STAGES if self.view == LATEST else self.view
@@ -121,20 +146,37 @@ class RunShow(Show):
         chosen[slot % len(chosen)] = min(max(generation, 1), self.last)
         self._chosen[self.view] = chosen
 
+    def _pairings(self) -> list[list[Strategy]]:
+        """Each is by side, under the names to show."""
+
+        def best(side: int, generation: int) -> Strategy:
+            champion = self.run.champion(self._role(side), generation)
+            return champion.model_copy(update={"name": f"generation {generation:,}"})
+
+        if self.view == DUEL:
+            return [[best(side, generation) for side, generation in enumerate(self.generations)]]
+        return [[best(self.side, g), self._opponent()][:: 1 - 2 * self.side] for g in self.generations]
+
+    def opening(self) -> int:
+        """The most typical of the first few starts, so that one fluke does not misrepresent the run."""
+        if not self.engine.game.compiled:
+            return 1
+        indices = [unswapped(self.engine, number) for number in range(1, _STARTS_COMPARED + 1)]
+        starts = episode_starts(self.seed, indices[-1] + 1, self.engine.symmetric)[:, indices]
+        oddness = np.zeros(len(indices))
+        for pair in self._pairings():
+            results = stepper_for(self.engine, [strategy.compile(self.engine) for strategy in pair]).play(starts)
+            scores, outcomes = np.nan_to_num(results[SCORES]).astype(float), results[WINS] - results[WINS + 1]
+            oddness += _USUAL_WINNER * (outcomes != np.sort(outcomes)[len(outcomes) // 2])
+            oddness += ((scores - scores.mean()) / (scores.std() or 1)) ** 2
+        return 1 + int(oddness.argmin())
+
     def entries(self, number: int) -> list[Entry]:
         self._shown, self._rival = self.generations, self._opponent()
-        index, roles = unswapped(self.engine, number), [self._role(side) for side in (0, 1)]
-        if self.view == DUEL:
-            pair = [self.run.champion(role, generation) for role, generation in zip(roles, self._shown)]
-            return [live(self.engine, pair, self.seed, index, [f"generation {g:,}" for g in self._shown])]
-        entries, order = [], 1 - 2 * self.side
-        scripted = self._rival in baselines(self.engine, roles[1 - self.side]).values()
-        notes = ["evolved", "scripted" if scripted else ""][::order] if self.engine.symmetric else None
-        for generation in self._shown:
-            pair = [self.run.champion(roles[self.side], generation), self._rival][::order]
-            names = [f"generation {generation:,}", self._rival.name][::order]
-            entries.append(live(self.engine, pair, self.seed, index, names, notes))
-        return entries
+        scripted = self._rival in baselines(self.engine, self._role(1 - self.side)).values()
+        notes = ["evolved", "scripted" * scripted] if self.engine.symmetric and self.view != DUEL else None
+        index = unswapped(self.engine, number)
+        return [live(self.engine, pair, self.seed, index, [s.name for s in pair], notes) for pair in self._pairings()]
 
     def curves(self) -> Curves:
         """With marks at the generations that `entries` last gave."""

@@ -2,11 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.gp.programs import Program
 from arena.matches.engine import Engine
 from arena.matches.episode import Episode
 from arena.matches.starts import MAX_EPISODES
@@ -24,7 +23,7 @@ class Entry:
 
     take: Take
     episode: Episode | None = None
-    strategies: Sequence[Strategy] = field(default=())
+    strategies: Sequence[Strategy] = ()
     """By side."""
 
 
@@ -51,6 +50,10 @@ class Show(ABC):
     episodes: int = MAX_EPISODES // 2
     humans: Sequence[int] = ()
     """The sides that people play."""
+
+    def opening(self) -> int:
+        """The episode to begin with, if the user names none."""
+        return 1
 
     @abstractmethod
     def entries(self, number: int) -> list[Entry]:
@@ -81,8 +84,7 @@ class MatchShow(Show):
             self.strategies.append(strategy)
             self.names.append(HUMAN if human else strategy.name)
             self.notes.append(", ".join(filter(None, ["" if engine.symmetric else role, helped])))
-        self.programs: list[Program] = [strategy.compile(engine) for strategy in self.strategies]
-        if len(self.humans) == 2 and Episode(engine, self.programs, seed).turn is None:
+        if len(self.humans) == 2 and (episode := self.entries(1)[0].episode) and episode.turn is None:
             raise ArenaError(f"Two humans can share only a game of turns, and in {self.title} both sides move at once.")
 
     def _mates(self, role: str) -> Strategy:

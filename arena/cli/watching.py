@@ -33,7 +33,7 @@ def watch(
     a: Annotated[str | None, Argument(metavar="[A]", help=f"{STRATEGY_HELP} Or: human.")] = None,
     b: Annotated[str | None, Argument(metavar="[B]", help="Its opponent.")] = None,
     assignments: Set = None,
-    episode: Annotated[int, Option(help="The episode to begin with, numbered from 1.")] = 1,
+    episode: Annotated[int | None, Option(help="Numbered from 1. Default: 1, or for a run a typical one.")] = None,
     speed: Annotated[float, Option(help="2 is twice the game's own pace.")] = 1,
     mates: Annotated[str | None, Option(metavar="STRATEGY", help="What a human's team-mates play.")] = None,
     view: Annotated[str | None, Option(metavar="stages|duel|latest", help="How to show a run.")] = None,
@@ -58,7 +58,7 @@ def watch(
     if as_json:
         print_json(result)
     elif export:
-        say(f"Wrote {export}: episode {episode}, with seed {result.seed}.")
+        say(f"Wrote {export}: episode {result.episode}, with seed {result.seed}.")
 
 
 COMMANDS = (demo, watch)

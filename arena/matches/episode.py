@@ -58,7 +58,7 @@ class Episode(Minds):
     """
 
     def __init__(self, engine: Engine, programs: Sequence[Program], seed: Seed, index: int = 0) -> None:
-        self.game = engine.game
+        self.game, self.programs = engine.game, programs
         start = episode_starts(seed, index + 1, engine.symmetric)[:, index:]
         self.swapped = bool(start[SWAPPED, 0])
         self.clock, self.over = 0, False

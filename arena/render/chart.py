@@ -50,7 +50,9 @@ class Chart:
             y = self._y_of(share)
             pen.line(surface, (plot.left, y), (plot.right, y), RULE)
             pen.text(surface, f"{share:.0%}", 0.85 * size, MUTED, midright=(plot.left - 0.6 * size, y))
-        plates = [self._draw_mark(surface, generation, side) for generation, side in curves.marks]
+        plates: list[Rect] = []
+        for generation, side in sorted(curves.marks):
+            plates.append(self._draw_mark(surface, generation, side, plates[-1].right + 2 if plates else 0))
         self._draw_axis_labels(surface, plates)
         for name in sorted(curves.lines, key=lambda name: name == curves.leading):
             colour, width = (SIDES[curves.side], size / 5) if name == curves.leading else (FAINT, size / 11)
@@ -60,12 +62,12 @@ class Chart:
             pen.disc(surface, points[-1], 1.5 * width, colour)
         self._draw_names(surface)
 
-    def _draw_mark(self, surface: Surface, generation: int, side: int) -> Rect:
+    def _draw_mark(self, surface: Surface, generation: int, side: int, free_from: int) -> Rect:
         x, size, words = self.x_of(generation), self.size, f"{generation:,}"
-        pen.line(surface, (x, self.plot.top), (x, self.plot.bottom + size), mix(CARD, SIDES[side], 0.45))
+        pen.line(surface, (x, self.plot.top), (x, self.plot.bottom + 0.7 * size), mix(CARD, SIDES[side], 0.45))
         plate = Rect(0, 0, pen.text_width(words, 0.85 * size, "bold") + size, 1.4 * size)
         plate.center = round(x), round(self.plot.bottom + 1.4 * size)
-        pen.pill(surface, plate.inflate(2, 2), CARD)
+        plate.left = min(max(plate.left, free_from), self.rect.right - plate.width)
         pen.pill(surface, plate, SIDES[side])
         pen.text(surface, words, 0.85 * size, BACKGROUND, "bold", center=plate.center)
         return plate

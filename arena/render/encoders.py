@@ -56,6 +56,7 @@ def write_gif(pictures: Pictures, file: IO[bytes], rate: int) -> None:
 def _palette(first: Image.Image) -> Image.Image:
     """The first picture's colours, the shades of trails and words to come, and a coarse cube for all else."""
     inks, grounds = (*SIDES, TEXT, ACCENT), (NAMED["field"], BACKGROUND)
+    colours: list[tuple[int, ...]]
     colours = [mix(ground, ink, step / 8) for ground in grounds for ink in inks for step in range(9)]
     colours += [*NAMED.values(), MUTED, *product((0, 85, 170, 255), repeat=3)]
     own = first.quantize(_UNCHANGED - len(colours), Image.Quantize.MAXCOVERAGE).getpalette() or []

@@ -14,7 +14,7 @@ Place = tuple[float, float]
 
 _TRAIL_SECONDS = 0.6
 _JUMP_RADII, _JUMP_SHARE = 5.0, 0.06
-"""A move is a jump if it is longer than this many of the body's radii, and than this share of the view."""
+"""A move is a jump if it is longer than this many of the largest body's radii, and than this share of the view."""
 
 
 def radius_of(body: Body) -> float:
@@ -44,12 +44,11 @@ class Still:
 
     def _jumps(self, before: "Still", take: Take) -> set[Hashable]:
         span = max(take.view[2] - take.view[0], take.view[3] - take.view[1])
+        longest = max([_JUMP_SHARE * span, *(_JUMP_RADII * radius_of(body) for body in self.bodies.values())])
         jumped = {
             key
             for key, body in self.bodies.items()
-            if key in before.bodies
-            and math.dist(place_of(body), place_of(before.bodies[key]))
-            > max(_JUMP_RADII * radius_of(body), _JUMP_SHARE * span)
+            if key in before.bodies and math.dist(place_of(body), place_of(before.bodies[key])) > longest
         }
         if jumped and self.frame.scoreboard != before.frame.scoreboard:  # a kick-off moves even those near their spots
             return set(self.bodies)

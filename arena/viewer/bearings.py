@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from pygame import Vector2
 
-from arena.api.shows import MatchShow, unswapped
+from arena.api.shows import unswapped
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
 from arena.matches.episode import Episode
@@ -14,6 +14,7 @@ from arena.render.motion import Body
 Way = tuple[int, int]
 """One of the eight directions on screen, with y up, or (0, 0)."""
 
+UPRIGHT = ((1, 0), (0, 1))
 _TRIALS = 8
 _MOST_OPTIONS = 16
 
@@ -23,17 +24,17 @@ def _place(episode: Episode, side: int) -> Vector2:
     return next((Vector2(*body.centre) for body in bodies), Vector2())
 
 
-def _moves(show: MatchShow, side: int, actions: Mapping[str, Number], steps: int) -> list[Vector2]:
-    """How far the side's first player gets with these actions, from each of a few starts."""
+def _moves(match: Episode, side: int, actions: Mapping[str, Number], steps: int) -> list[Vector2]:
+    """How far the side's first player gets with these actions, from each of a few starts of the same match."""
     moves = []
     for number in range(1, _TRIALS + 1):
-        episode = Episode(show.engine, show.programs, 0, unswapped(show.engine, number))
+        episode = Episode(match.engine, match.programs, 0, unswapped(match.engine, number))
         if episode.turn == 1 - side:
             episode.advance()
         before = _place(episode, side)
         for _ in range(steps):
             if not episode.over:
-                episode.override(side, 0, episode.actions(side, 0) | actions)
+                episode.override(side, 0, {**episode.actions(side, 0), **actions})
                 episode.advance()
         moves.append(_place(episode, side) - before)
     return moves
@@ -50,21 +51,30 @@ def _usual_way(moves: Iterable[Vector2]) -> Way | None:
     return way if count >= 0.6 * ways.total() else None
 
 
-def vector_axes(show: MatchShow, side: int, action: str) -> Sequence[Way]:
-    """The ways on screen of a vector action's x and y."""
-    still = _moves(show, side, {action: Vec(0, 0)}, 3)
+def vector_axes(match: Episode, side: int) -> Sequence[Way]:
+    """The ways on screen of a side's x and y, going by its first vector action. Empty if that shows none."""
+    action = next((name for name, kind in match.engine.seats[side].role.actions.items() if kind is Vec), None)
+    if action is None:
+        return ()
+    still = _moves(match, side, {action: Vec(0, 0)}, 3)
     x, y = (
-        _usual_way(moved - drift for moved, drift in zip(_moves(show, side, {action: axis}, 3), still))
+        _usual_way(moved - drift for moved, drift in zip(_moves(match, side, {action: axis}, 3), still))
         for axis in (Vec(1, 0), Vec(0, 1))
     )
-    return (x, y) if x and y and abs(x[0] * y[1] - x[1] * y[0]) == 1 and not Vector2(x).dot(y) else ((1, 0), (0, 1))
+    return (x, y) if x and y and abs(x[0] * y[1] - x[1] * y[0]) == 1 and not Vector2(x).dot(y) else ()
 
 
-def option_ways(show: MatchShow, side: int, action: str) -> dict[Way, int]:
+def on_screen(vector: Vec, axes: Sequence[Way]) -> Vector2:
+    """A player's own vector in the directions of pixels, where y points down."""
+    way = Vector2(axes[0]) * vector.x + Vector2(axes[1]) * vector.y
+    return Vector2(way.x, -way.y)
+
+
+def option_ways(match: Episode, side: int, action: str) -> dict[Way, int]:
     """The option that goes each way; empty unless the options are steps on screen."""
-    options = show.engine.seats[side].role.options
+    options = match.engine.seats[side].role.options
     if len(options) > _MOST_OPTIONS:
         return {}
-    found = [_usual_way(_moves(show, side, {action: option}, 1)) for option in range(len(options))]
+    found = [_usual_way(_moves(match, side, {action: option}, 1)) for option in range(len(options))]
     ways = {way: option for option, way in reversed(list(enumerate(found))) if way}
     return ways if len(ways.keys() - {(0, 0)}) >= 2 else {}

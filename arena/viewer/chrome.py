@@ -11,7 +11,7 @@ from arena.viewer.playback import Playback
 Action = Callable[[], object]
 Keys = Sequence[tuple[str, str]]
 
-_ICONS = {
+_ICONS: dict[str, list[list[tuple[float, float]]]] = {
     "play": [[(-0.7, -1), (1, 0), (-0.7, 1)]],
     "pause": [[(x, -0.9), (x + 0.5, -0.9), (x + 0.5, 0.9), (x, 0.9)] for x in (-0.8, 0.3)],
     "next": [[(-0.8, -0.7), (0.3, 0), (-0.8, 0.7)], [(0.5, -0.7), (0.7, -0.7), (0.7, 0.7), (0.5, 0.7)]],

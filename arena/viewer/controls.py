@@ -7,14 +7,18 @@ import pygame
 from pygame.event import Event
 
 from arena.viewer.chrome import Action
-from arena.viewer.human import LEFT_BUTTON, Human
+from arena.viewer.human import ARROWS, LEFT_BUTTON, Human
 from arena.viewer.screen import Screen
+
+_REPEATING = {*ARROWS, pygame.K_COMMA, pygame.K_PERIOD}
+"""These act again and again while held. A switch must not."""
 
 
 class Controls:
     def __init__(self, screen: Screen) -> None:
         self.screen, self.viewer = screen, screen.viewer
         self._on_curve = False
+        self._down: set[int] = set()
         viewer = self.viewer
         bindings: dict[tuple[int, ...], Action] = {
             (pygame.K_SPACE,): viewer.toggle_pause,
@@ -39,7 +43,8 @@ class Controls:
         viewer, human = self.viewer, self.viewer.human
         if event.type == pygame.QUIT:
             viewer.close()
-        elif event.type == pygame.KEYDOWN:
+        elif event.type == pygame.KEYDOWN and (event.key not in self._down or event.key in _REPEATING):
+            self._down.add(event.key)
             if human and not viewer.helping and human.press(event.key):
                 self._resume()
             elif event.key in self._keys:
@@ -69,6 +74,7 @@ class Controls:
         viewer.paused = False
 
     def _let_go(self, key: int) -> None:
+        self._down.discard(key)
         for human in self.viewer.humans:
             human.held.discard(key)
         if key == LEFT_BUTTON:

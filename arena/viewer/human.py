@@ -3,12 +3,11 @@
 import pygame
 from pygame import Vector2
 
-from arena.api.shows import MatchShow
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
 from arena.matches.episode import Episode
 from arena.matches.game import Choice
-from arena.viewer.bearings import Way, option_ways, vector_axes
+from arena.viewer.bearings import UPRIGHT, Way, option_ways, vector_axes
 
 ARROWS: dict[int, Way] = {
     **dict.fromkeys((pygame.K_LEFT, pygame.K_a), (-1, 0)),
@@ -19,25 +18,26 @@ ARROWS: dict[int, Way] = {
 CONFIRM = (pygame.K_RETURN, pygame.K_KP_ENTER)
 LEFT_BUTTON, RIGHT_BUTTON = -pygame.BUTTON_LEFT, -pygame.BUTTON_RIGHT
 """Mouse buttons are held and let go like keys, under numbers that no key has."""
-_LETTERS = ("xz", "vc", "mb", "kj", "iu", "yt")
+_LETTERS = (("x", "z"), ("v", "c"), ("m", "b"), ("k", "j"), ("i", "u"), ("y", "t"))
 """For actions that the arrows do not reach: the key for more, and the key for less."""
 
 
 class Human:
-    def __init__(self, show: MatchShow, side: int) -> None:
-        self.side, self.player, self.role = side, 0, show.engine.seats[side].role
+    def __init__(self, match: Episode, side: int) -> None:
+        self.side, self.player, self.role = side, 0, match.engine.seats[side].role
         kinds = self.role.actions
         self.vectors = [name for name, kind in kinds.items() if kind is Vec]
         self.choice = next((name for name, kind in kinds.items() if isinstance(kind, Choice)), None)
-        self.axes = vector_axes(show, side, self.vectors[0]) if self.vectors else ()
-        self.ways = option_ways(show, side, self.choice) if self.choice and not self.vectors else {}
+        self.axes = vector_axes(match, side) or UPRIGHT
+        self.ways = option_ways(match, side, self.choice) if self.choice and not self.vectors else {}
         numbers = [name for name, kind in kinds.items() if kind is float]
         self.on_arrows = [] if self.vectors or self.choice else numbers[:2]
         others = [name for name in (*self.vectors[1:], *numbers) if name not in self.on_arrows]
         self.letters = dict(zip(others, _LETTERS))
-        self.waits = (bool(self.choice) and len(kinds) == 1) or Episode(show.engine, show.programs, 0).turn is not None
+        self.waits = (bool(self.choice) and len(kinds) == 1) or match.turn is not None
         """Whether each step waits for the human, or the game runs on in real time."""
-        self.option = 0
+        self.option = self._picked = 0
+        """The option under the pointer or cursor, and the one last picked."""
         self.aim = Vector2()
         """From the player to the pointer, at most 1 long."""
         self.held: set[int] = set()
@@ -60,14 +60,14 @@ class Human:
             self.pick(self.ways.get((0, 0), self.option))
         elif key in (LEFT_BUTTON, RIGHT_BUTTON):
             self._ready |= not options
-        elif key not in ARROWS and key not in map(ord, "".join(self.letters.values())):
+        elif key not in ARROWS and key not in (ord(letter) for pair in self.letters.values() for letter in pair):
             return False
         self.held.add(key)
         self._tapped.add(key)
         return True
 
     def pick(self, option: int) -> None:
-        self.option, self._ready = option, True
+        self.option, self._picked, self._ready = option, option, True
 
     def forget(self) -> None:
         self._tapped, self._ready = set(), False
@@ -78,7 +78,7 @@ class Human:
             self.forget()
             return True
         legal = episode.legal(self.side, self.player)
-        if self.waits and (not self._ready or (any(legal) and not legal[self.option])):
+        if self.waits and (not self._ready or (any(legal) and not legal[self._picked])):
             self._ready = False
             return False
         keys = self.held | self._tapped
@@ -90,7 +90,7 @@ class Human:
     def _action(self, name: str, keys: set[int]) -> Number:
         arrows = Vector2(self._arrows(keys))
         if name == self.choice:
-            return self.option
+            return self._picked
         if name in self.on_arrows:
             push = self.aim if LEFT_BUTTON in keys else arrows
             alone = len(self.on_arrows) == 1
@@ -127,7 +127,12 @@ class Human:
         if self.ways:
             hints += [("Arrows", str(self.choice))] + [("Enter", "stay")] * ((0, 0) in self.ways)
         elif self.choice:
-            hints.append(("Click, 1–9" + ("" if self.vectors else ", or ← → and Enter"), self.choice))
+            hints.append(
+                (
+                    f"Click, 1–{min(len(self.role.options), 9)}" + ("" if self.vectors else ", or ← → and Enter"),
+                    self.choice,
+                )
+            )
         elif self.waits:
             hints.append(("Enter", "take the turn"))
         return hints + [("Tab", "next player")] * (self.role.players > 1)

@@ -1,6 +1,7 @@
 """The card that explains one player: what it does, what it senses, and its program at work."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pygame import Rect, Surface, Vector2
@@ -11,6 +12,7 @@ from arena.matches.episode import Minds
 from arena.matches.game import Choice
 from arena.render import pen
 from arena.render.theme import ACCENT, CARD, FAINT, MUTED, RULE, SIDES, TEXT, Rgb, mix
+from arena.viewer.bearings import UPRIGHT, Way, on_screen, vector_axes
 from arena.viewer.outline import Outline, Row
 from arena.viewer.playback import Reel
 
@@ -28,10 +30,14 @@ class Inspector:
     def __init__(self, panel: int, side: int, player: int) -> None:
         self.panel, self.side, self.player = panel, side, player
         self.scroll = 0.0
+        self.axes: Sequence[Way] = ()
         self._reel: Reel | None = None
+        self._vectors: list[tuple[Rect, Row]] = []
+        self._does: list[Row] = []
         self._card: tuple[object, Surface] | None = None
 
-    def sections(self, reel: Reel, step: int, human: bool = False) -> list[Section]:
+    def sections(self, reel: Reel, step: int, human: int | None = None) -> list[Section]:
+        """`human` is the option that a human has in mind, if one steers this player."""
         if not reel.minds:
             words = (
                 "A replay holds only pictures. To see",
@@ -39,26 +45,36 @@ class Inspector:
                 "with: arena watch GAME A B",
             )
             return [Section("Recorded", [Row(0, line, None, True) for line in words])]
-        minds = reel.minds[max(min(step, reel.last - reel.over), 0)]  # nobody thinks once it is over
+        step = max(min(step, reel.last - reel.over), 0)  # nobody thinks once it is over
+        own_turn = next((past for past in range(step, -1, -1) if reel.turns[past] != 1 - self.side), step)
+        minds, scripted = reel.minds[own_turn], human is None
         seat, who = minds.engine.seats[self.side], (self.side, self.player)
-        if reel is not self._reel:
+        if reel is not self._reel and reel.entry.episode:
             self._reel, self._outline = reel, Outline(seat.language, reel.entry.strategies[self.side].program)
+            self.axes = vector_axes(reel.entry.episode, self.side)
         actions = minds.actions(*who)
         choice = next((name for name, kind in seat.role.actions.items() if isinstance(kind, Choice)), None)
         option = int(actions.pop(choice)) if choice else 0
+        option = option if human is None else human
         senses = minds.senses(*who, option)
-        does = [Row(0, name, value, True) for name, value in actions.items()]
+        self._does = does = [Row(0, name, value, True) for name, value in actions.items()]
         sections = [Section("Does", does, 2)] if does else []
-        if choice and not human:
-            sections.append(Section(f"Rates each {choice}", self._ratings(minds, choice, option), 2))
-        program = [] if human else self._outline.rows(senses)
+        if choice and scripted:
+            sections.append(
+                Section(
+                    f"Rates each {choice}" + ", at its last turn" * (own_turn < step),
+                    self._ratings(minds, choice, option),
+                    2,
+                )
+            )
+        program = self._outline.rows(senses) if scripted else []
         read = set().union(*(row.reads for row in program if row.taken))
-        sensed = [Row(0, name, value, human or name in read) for name, value in senses.items()]
+        sensed = [Row(0, name, value, not scripted or name in read) for name, value in senses.items()]
         about = f", for {choice} {seat.role.options[option]}" if choice else ""
         sections.append(
             Section(f"Senses{about}", [row for row in sensed if row.taken or row.text not in seat.noise], 2)
         )
-        return sections + [Section(f"Program{about}", program)] * (not human)
+        return sections + [Section(f"Program{about}", program)] * scripted
 
     def _ratings(self, minds: Minds, choice: str, chosen: int) -> list[Row]:
         names, legal = minds.engine.seats[self.side].role.options, minds.legal(self.side, self.player)
@@ -66,13 +82,23 @@ class Inspector:
         best = sorted(rated, key=lambda option: (option != chosen, -rated[option]))[:_MOST_OPTIONS]
         return [Row(0, f"{names[o]}{' ✓' * (o == chosen)}", rated[o], o == chosen) for o in sorted(best)]
 
-    def draw(self, surface: Surface, rect: Rect, reel: Reel, step: int, human: bool) -> None:
+    def draw(self, surface: Surface, rect: Rect, reel: Reel, step: int, human: int | None) -> None:
         key = reel, step, reel.last > step, rect.size, self.scroll, human
         if self._card is None or self._card[0] != key:
             card = surface.subsurface(rect.clip(surface.get_rect())).copy()
             self._draw(card, reel, self.sections(reel, step, human))
             self._card = key, card
         surface.blit(self._card[1], rect)
+
+    def arrows(self, pointer: Vector2) -> list[tuple[str, Vector2, bool]]:
+        """What to draw on the field: the player's vector actions, and the vector under the pointer, which is True."""
+        rows = [(row, False) for row in self._does]
+        rows += [(row, True) for rect, row in self._vectors if rect.collidepoint(pointer)]
+        return [
+            (row.text, on_screen(row.value, self.axes), pointed)
+            for row, pointed in rows
+            if self.axes and isinstance(row.value, Vec) and 1e-3 < math.hypot(*row.value) < 1e6
+        ]
 
     def _draw(self, card: Surface, reel: Reel, sections: list[Section]) -> None:
         rect, size = card.get_rect(), card.width / 37
@@ -84,17 +110,19 @@ class Inspector:
         body = Rect(0, inner.top + 2 * size, rect.width, inner.height - 2 * size)
         height = sum((math.ceil(len(section.rows) / section.columns) + 1.7) * line for section in sections)
         self.scroll = min(max(self.scroll, 0), max(height - body.height, 0) / line)
-        y = body.top - self.scroll * line
+        y, self._vectors = body.top - self.scroll * line, []
         with pen.clipped(card, body):
             for section in sections:
                 title = pen.text(card, section.title.upper(), 0.8 * size, MUTED, "bold", midleft=(inner.left, y + line))
                 pen.line(card, (title.right + size / 2, y + line), (inner.right, y + line), RULE)
                 y, count = y + 1.7 * line, math.ceil(len(section.rows) / section.columns)
-                width = (inner.width + size) / section.columns
+                width = (inner.width + 1.6 * size) / section.columns
                 for index, row in enumerate(section.rows):
-                    place = Rect(inner.left + index // count * width, y + index % count * line, width - size, line)
+                    place = Rect(
+                        inner.left + index // count * width, y + index % count * line, width - 1.6 * size, line
+                    )
                     if place.colliderect(body):
-                        self._draw_row(card, place, row, size if section.columns == 1 else 0.9 * size)
+                        self._draw_row(card, place, row, size if section.columns == 1 else 0.86 * size)
                 y += count * line
         if height > body.height:
             share = body.height / height
@@ -105,7 +133,9 @@ class Inspector:
         if isinstance(row.value, bool):
             colour = ACCENT if row.taken else FAINT
         if isinstance(row.value, Vec):
-            _draw_compass(card, Vector2(right - 0.5 * size, place.centery), row.value, 0.5 * size, colour)
+            self._vectors.append((place, row))
+            way = on_screen(row.value, self.axes or UPRIGHT)
+            _draw_compass(card, Vector2(right - 0.5 * size, place.centery), way, 0.5 * size, colour)
             right -= 1.3 * size
         if row.value is not None:
             right = pen.text(card, value_text(row.value), size, colour, "code", midright=(right, place.centery)).left
@@ -116,8 +146,7 @@ class Inspector:
         pen.text(card, row.text, size, TEXT if row.taken else FAINT, "code", right - x - 3, midleft=(x, place.centery))
 
 
-def _draw_compass(card: Surface, centre: Vector2, vector: Vec, radius: float, colour: Rgb) -> None:
-    way = Vector2(vector.x, -vector.y)
+def _draw_compass(card: Surface, centre: Vector2, way: Vector2, radius: float, colour: Rgb) -> None:
     if 1e-6 < way.length() < math.inf:
         way.scale_to_length(radius)
         pen.polygon(

@@ -47,12 +47,10 @@ class Outline:
         blocks = {}
         for name, node in self.lines.items():
             value = self._value(node)
-            parts = list(self._rows(node, 1, True))
-            if len(parts) == 1 and len(name) + len(parts[0].text) + 3 <= WIDTH:
-                blocks[name] = [replace(parts[0], depth=0, text=f"{name} = {parts[0].text}")]
-            else:
-                rest = [replace(parts[0], value=None)] if len(parts) == 1 else parts
-                blocks[name] = [Row(0, f"{name} =", _plain(value), True), *rest]
+            first, *rest = self._rows(node, 0, True, room=WIDTH - len(name) - 3)
+            if isinstance(node, ast.IfExp):
+                first, rest = Row(0, "", _plain(value), True), [*self._rows(node, 1, True)]
+            blocks[name] = [replace(first, text=f"{name} = {first.text}"), *rest]
             self._names[name] = value
         needed = set(self.language.outputs)
         for name, block in reversed(blocks.items()):
@@ -63,10 +61,10 @@ class Outline:
         order = [*self.language.outputs, *(name for name in reversed(blocks) if name not in self.language.outputs)]
         return [row for name in order for row in blocks[name]]
 
-    def _rows(self, node: ast.expr, depth: int, taken: bool, word: str = "if") -> Iterator[Row]:
+    def _rows(self, node: ast.expr, depth: int, taken: bool, word: str = "if", room: int = WIDTH) -> Iterator[Row]:
         if isinstance(node, ast.IfExp):
             holds = bool(_plain(self._value(node.test)))
-            test, *parts = self._rows(node.test, depth, taken)
+            test, *parts = self._rows(node.test, depth, taken, room=WIDTH - len(word) - 1)
             if isinstance(node.test, ast.IfExp):
                 test, parts = Row(depth, "…", None, taken), list(self._rows(node.test, depth + 1, taken))
             yield replace(test, text=f"{word} {test.text}", value=holds)
@@ -80,10 +78,13 @@ class Outline:
             return
         text, value = ast.unparse(node), _plain(self._value(node))
         label, children = _opened(node)
-        if children and (len(text) > max(WIDTH - 2 * depth, 16) or " if " in text):
-            yield Row(depth, label, value, taken)
-            for child in children:
-                yield from self._rows(child, depth + 1, taken)
+        if children and (len(text) > max(room - 2 * depth, 16) or " if " in text):
+            # Names and constants stay in the label, as their values can be read elsewhere.
+            leaves = [part for part in children if isinstance(part, ast.Name | ast.Constant) and len(children) < 4]
+            words = (ast.unparse(part) if part in leaves else "…" for part in children)
+            yield Row(depth, label.format(*words), value, taken, frozenset().union(*map(_names_in, leaves)))
+            for part in children:
+                yield from () if part in leaves else self._rows(part, depth + 1, taken)
         else:
             yield Row(depth, text, value, taken, _names_in(node))
 
@@ -102,18 +103,21 @@ class Outline:
 def _opened(node: ast.expr) -> tuple[str, list[ast.expr]]:
     """A label with a gap for each part, and the parts."""
     match node:
+        case ast.BinOp(ast.BinOp(op=ast.Add() | ast.Sub()) as terms, ast.Add() | ast.Sub() as sign, last):
+            label, parts = _opened(terms)
+            return f"{label} {_SIGNS[type(sign)]} {{}}", [*parts, last]
         case ast.BinOp(left, sign, right) | ast.Compare(left, [sign], [right]):
-            return f"… {_SIGNS[type(sign)]} …", [left, right]
+            return f"{{}} {_SIGNS[type(sign)]} {{}}", [left, right]
         case ast.BoolOp(joiner, parts):
-            return f" {_SIGNS[type(joiner)]} ".join("…" * len(parts)), parts
+            return f" {_SIGNS[type(joiner)]} ".join(["{}"] * len(parts)), parts
         case ast.UnaryOp(prefix, operand):
-            return f"{_SIGNS[type(prefix)]}…", [operand]
+            return f"{_SIGNS[type(prefix)]}{{}}", [operand]
         case ast.Attribute(vector, part):
-            return f"….{part}", [vector]
+            return f"{{}}.{part}", [vector]
         case ast.Call(ast.Name(name), parts):
-            return f"{name}({', '.join('…' * len(parts))})", parts
+            return f"{name}({', '.join(['{}'] * len(parts))})", parts
         case ast.Tuple(parts):
-            return "(…, …)", parts
+            return "({}, {})", parts
     return "", []
 
 

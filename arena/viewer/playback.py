@@ -21,6 +21,7 @@ class Reel:
         self.entry, self.take = entry, entry.take
         self.stills: list[Still] = []
         self.minds: list[Minds] = []
+        self.turns: list[int | None] = []
         self.gains: list[tuple[int, int, float]] = []
         """The step, the side and the size of every rise on the scoreboard."""
         self._source = stills(entry.take)
@@ -38,12 +39,13 @@ class Reel:
         self.stills.append(next(self._source))
         if self.entry.episode:
             self.minds.append(self.entry.episode.minds())
+            self.turns.append(self.entry.episode.turn)
         before, now = self.stills[max(self.last - 1, 0)].frame.scoreboard, self.stills[-1].frame.scoreboard
         self.gains += [(self.last, side, now[side] - before[side]) for side in (0, 1) if now[side] > before[side]]
 
     def scoring_moments(self) -> list[tuple[int, int]]:
         """Steps and sides. Where points trickle in all the time, only rises well above the usual count."""
-        usual = sum(gain for *_, gain in self.gains) / len(self.gains) if len(self.gains) > 20 + self.last / 2 else 0
+        usual = sum(gain for *_, gain in self.gains) / len(self.gains) if len(self.gains) > 2 + 0.8 * self.last else 0
         return [(step, side) for step, side, gain in self.gains if gain > 3 * usual]
 
     def moment(self, at: float) -> Moment:

@@ -13,10 +13,11 @@ from arena.render import pen
 from arena.render.field import Camera, draw_shape
 from arena.render.motion import Body, place_of, radius_of
 from arena.render.panels import Layout, arrange
-from arena.render.theme import ACCENT, BACKGROUND
+from arena.render.theme import ACCENT, BACKGROUND, TEXT
 from arena.viewer import browser
 from arena.viewer.chrome import Chrome, Keys
 from arena.viewer.human import Human
+from arena.viewer.inspector import Inspector
 from arena.viewer.viewer import Viewer
 
 _MOST_CHIPS = 9
@@ -40,7 +41,8 @@ class Screen:
         if inspector := viewer.inspector:
             self.card = Rect(room.right - 33 * chrome.size, room.top, 33 * chrome.size, room.height)
             room.width -= self.card.width + round(chrome.size)
-            steered = any((h.side, h.player) == (inspector.side, inspector.player) for h in viewer.humans)
+            who = inspector.side, inspector.player
+            steered = next((h.option for h in viewer.humans if (h.side, h.player) == who), None)
             inspector.draw(surface, self.card, playback.reels[inspector.panel], int(playback.at), steered)
         self.layout = arrange(playback.reels[0].take, len(playback.reels), room, viewer.browser is not None)
         self._moments = [reel.moment(playback.at) for reel in playback.reels]
@@ -54,6 +56,7 @@ class Screen:
             self._ring(surface, 0, (human.side, human.player))
         if inspector:
             self._ring(surface, inspector.panel, (inspector.side, inspector.player))
+            self._draw_arrows(surface, inspector)
         self._draw_bars()
         if viewer.helping:
             chrome.help(self._help())
@@ -100,6 +103,21 @@ class Screen:
             with pen.clipped(surface, camera.rect):
                 radius = radius_of(body) * camera.scale + 0.4 * self.chrome.size
                 pen.disc(surface, camera.pixel(body.centre), radius, ACCENT, ring=0.17 * self.chrome.size)
+
+    def _draw_arrows(self, surface: Surface, inspector: Inspector) -> None:
+        """A sense is drawn in the game's units, so that it ends on what it points to. Actions have no unit."""
+        camera, size = self.layout.panels[inspector.panel].camera, self.chrome.size
+        if not (body := self.body_of(inspector.panel, (inspector.side, inspector.player))):
+            return
+        start, rim = camera.pixel(body.centre), radius_of(body) * camera.scale + 0.5 * size
+        with pen.clipped(surface, camera.rect):
+            for rank, (name, way, pointed) in enumerate(inspector.arrows(Vector2(self.pointer) - self.card.topleft)):
+                unit, colour = way.normalize(), TEXT if pointed or rank else ACCENT
+                reach = rim + min(way.length(), 1) * camera.rect.width / 14
+                end = start + unit * (min(way.length() * camera.scale, 4000) if pointed else reach)
+                pen.arrow(surface, start + unit * rim * (not pointed), end, colour, 0.15 * size)
+                if not pointed:
+                    pen.text(surface, name, 0.8 * size, colour, center=end + Vector2(1.7 * unit.x, unit.y) * size)
 
     def _help(self) -> dict[str, Keys]:
         viewer, human = self.viewer, self.viewer.human

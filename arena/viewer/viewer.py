@@ -1,7 +1,7 @@
 """What the window is showing, and all that the user can do to it. It knows nothing of keys or pixels."""
 
 from arena.api.browsing import RunShow
-from arena.api.shows import MatchShow, Show
+from arena.api.shows import ReplayShow, Show
 from arena.viewer.browser import Browser
 from arena.viewer.human import Human
 from arena.viewer.inspector import Inspector
@@ -17,11 +17,14 @@ class Viewer:
         self.scrubbing = False
         self.inspector: Inspector | None = None
         self.browser = Browser(show, self.load) if isinstance(show, RunShow) else None
-        self.humans = [Human(show, side) for side in show.humans] if isinstance(show, MatchShow) else []
+        self.humans: list[Human] = []
         self.load()
 
     def load(self) -> None:
-        self.playback = Playback(self.show.entries(self.episode), self._ask_humans if self.humans else None)
+        entries = self.show.entries(self.episode)
+        if entries[0].episode and not self.humans:
+            self.humans = [Human(entries[0].episode, side) for side in self.show.humans]
+        self.playback = Playback(entries, self._ask_humans if self.humans else None)
         if self.inspector:
             self.inspector.panel = min(self.inspector.panel, len(self.playback.reels) - 1)
         for human in self.humans:
@@ -84,7 +87,7 @@ class Viewer:
         self.speed = further[0] if further else self.speed
 
     def go_to_episode(self, way: int) -> None:
-        if way > 0 or self.episode > 1 or not isinstance(self.show, MatchShow | RunShow):
+        if way > 0 or self.episode > 1 or isinstance(self.show, ReplayShow):
             self.episode = (self.episode - 1 + way) % self.show.episodes + 1
         self.load()
 

@@ -28,7 +28,7 @@ def watch(
     options: Options = None,
     seed: int | None = None,
     threads: int | None = None,
-    episode: int = 1,
+    episode: int | None = None,
     speed: float = 1,
     mates: StrategyLike | None = None,
     view: str | None = None,
@@ -50,6 +50,7 @@ def watch(
     show = find_show(what, a, b, options=options, seed=seed, threads=threads, mates=mates,
                      view=view, generations=generations, opponent=opponent, role=role)  # fmt: skip
     check_range("episode", episode, 1, show.episodes)
+    episode = episode or show.opening()
     if export is not None:
         path = Path(export)
         export_show(

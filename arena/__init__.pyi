@@ -1,5 +1,8 @@
+from .api.authoring import Checked as Checked
 from .api.authoring import check as check
+from .api.authoring import describe as describe
 from .api.authoring import new_game as new_game
+from .api.demo import demo as demo
 from .api.estimators import SymbolicClassifier as SymbolicClassifier
 from .api.estimators import SymbolicRegressor as SymbolicRegressor
 from .api.evolving import Evolved as Evolved
@@ -10,12 +13,13 @@ from .api.leagues import league as league
 from .api.parallel_env import parallel_env as parallel_env
 from .api.playing import Played as Played
 from .api.playing import play as play
+from .api.reporting import Report as Report
 from .api.reporting import report as report
 from .api.resuming import resume as resume
 from .api.showing import games as games
 from .api.showing import show as show
+from .api.solved import Solved as Solved
 from .api.solving import solve as solve
-from .api.watching import watch as watch
 from .errors import ArenaError as ArenaError
 from .errors import GameError as GameError
 from .experiments.sweeping import sweep as sweep
@@ -59,4 +63,6 @@ from .matches.shapes import Disc as Disc
 from .matches.shapes import Line as Line
 from .matches.shapes import Shape as Shape
 from .matches.shapes import Text as Text
+from .reports.league import League as League
 from .store.strategies import Strategy as Strategy
+from .viewer.watching import watch as watch

@@ -8,11 +8,11 @@ from arena.api.evolving import game_settings
 from arena.errors import ArenaError, GameError
 from arena.gp.programs import Program
 from arena.matches import description
-from arena.matches.checks.determinism import restoring_global_random
 from arena.matches.checks.findings import Findings
 from arena.matches.checks.suite import check_game
 from arena.matches.checks.watchdog import watched
 from arena.matches.engine import Engine
+from arena.matches.global_random import restoring_global_random
 from arena.matches.loader import GameLike
 from arena.matches.measuring import measure
 from arena.matches.source import Source

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from arena.api.common import Options, engine_of, thread_count
-from arena.errors import ArenaError
+from arena.errors import ArenaError, GameError
 from arena.evolution.coevolution import Coevolution
 from arena.evolution.loop import Evolution, Progress, check_budget
-from arena.evolution.playoff import playoff_matches
 from arena.evolution.settings import GameSettings, plain_keys
 from arena.matches.engine import Engine, engine_for
+from arena.matches.global_random import FROZEN, USE_RANDOM
 from arena.matches.loader import GameLike
 from arena.store.files import read_document
 from arena.store.finding import StrategyLike, find_strategies
@@ -101,6 +101,8 @@ def _task(engine: Engine, settings: GameSettings, founders: Sequence[Strategy], 
     }
     task = Coevolution(engine, settings, thread_count(threads), programs)
     check_budget(task, settings)
+    if engine.freezes_chance:
+        raise GameError(f"The rules use a global `random`.{FROZEN} {USE_RANDOM} `arena check` finds the line.")
     engine.compile()
     return task
 
@@ -113,7 +115,8 @@ def _carry_out(task: Coevolution, run: GameRun | None, progress: OnProgress) -> 
     evolution.evolve(progress)
     champions = {}
     with evolution.timing():
-        for role, winner in zip(engine.roles, task.finish(evolution.generation)):
+        winners, playoff_matches = task.finish()
+        for role, winner in zip(engine.roles, winners):
             about = f"Evolved with seed {settings.seed}; the best of generation {winner.generation} won the play-off."
             champions[role.name] = Strategy.of(engine, role.name, winner.program, f"{role.name}-champion", about)
             if run:
@@ -122,7 +125,7 @@ def _carry_out(task: Coevolution, run: GameRun | None, progress: OnProgress) -> 
         champions,
         evolution.generation,
         task.spent,
-        task.spent + playoff_matches(settings, len(engine.roles), evolution.generation),
+        task.spent + playoff_matches,
         task.steps,
         evolution.seconds,
         float(np.concatenate([population.sizes for population in evolution.populations]).mean()),

@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (evolving, resuming, watching, playing, leagues, authoring, fitting, sweeping):
+for module in (watching, evolving, resuming, playing, leagues, authoring, fitting, sweeping):
     for command in module.COMMANDS:
         app.command()(command)
 

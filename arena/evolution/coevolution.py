@@ -1,13 +1,13 @@
 """Fitness from matches: against the current populations under a topology, and against past champions."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arena.errors import ArenaError
 from arena.evolution.loop import Task, Use, nested, part, stream
-from arena.evolution.playoff import Winner, play_off, playoff_matches
+from arena.evolution.playoff import Plan, play_off
 from arena.evolution.scoring import Meetings, fitness_from
 from arena.evolution.settings import GameSettings
 from arena.evolution.trees import TreeGenome
@@ -23,6 +23,11 @@ from arena.tournament.topologies import Topology
 MAX_MATCHES_A_GENERATION = 20_000_000
 _OUTRUNNING = 0.95
 """With `balance`, a population that wins more than this share of episodes waits for the other."""
+
+
+class Winner(NamedTuple):
+    generation: int
+    program: Program
 
 
 class Coevolution(Task):
@@ -53,8 +58,8 @@ class Coevolution(Task):
         self._meetings: list[Meetings] = []
 
     def cost(self, generation: int) -> int:
-        past = min(self.settings.archive, generation - 1) * sum(self.sizes)
-        return self.topology.matches + past + playoff_matches(self.settings, len(self.sizes), generation)
+        matches = self.topology.matches + min(self.settings.archive, generation - 1) * sum(self.sizes)
+        return matches + Plan.reserve(self.spent + matches, len(self.sizes), min(self.settings.playoff, generation))
 
     def evaluate(self, populations: Sequence[Programs], generation: int) -> list[np.ndarray]:
         settings, roles = self.settings, range(len(self.sizes))
@@ -102,8 +107,12 @@ class Coevolution(Task):
             return population
         return super().breed(index, population, fitness, rng)
 
-    def finish(self, generation: int) -> list[Winner]:
-        return play_off(self.engine, self.settings, self.archives, self.champions, generation, self.threads)
+    def finish(self) -> tuple[list[Winner], int]:
+        """Each role's champion, and the matches that choosing them took."""
+        plan = Plan.after(self.spent, len(self.sizes), min(self.settings.playoff, len(self.archives[0])))
+        places = play_off(self.engine, self.settings, plan, self.champions, self.threads)
+        kept = zip(self.archives, self.champions, places)
+        return [Winner(int(archive.generations[at]), programs[at]) for archive, programs, at in kept], plan.matches
 
     def record(self, populations: Sequence[Programs], fitness: Sequence[np.ndarray]) -> dict[str, Any]:
         meetings, roles = Meetings.joined(self._meetings), {}

@@ -1,4 +1,8 @@
-"""Chooses a run's champions by a round robin among its past ones, as the latest may have forgotten much."""
+"""Chooses a run's champions among its past ones, as the latest may have forgotten much.
+
+A round robin picks a few finalists, who then meet every entrant again on more starts. A strategy is judged on its
+mean result and on its worst results alike, so one that some rival can exploit does not win by crushing the weak.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,51 +11,87 @@ import numpy as np
 
 from arena.evolution.loop import Use, stream
 from arena.evolution.settings import GameSettings
-from arena.gp.programs import Program, Programs
+from arena.gp.programs import Programs
 from arena.gp.selection import ranking
 from arena.matches.engine import Engine
 from arena.matches.runner import Runner
-from arena.tournament.archive import Archive
 from arena.tournament.topologies import Topology
 
-_BUDGET_SHARE = 0.05
+_SHARE_OF_RUN = 0.06
+_FINALISTS_SHARE = _WORST_SHARE = 1 / 8
+_MOST_REPEATS = 12
 
 
-class Winner(NamedTuple):
-    generation: int
-    program: Program
+class Plan(NamedTuple):
+    roles: int
+    entrants: int
+    repeats: int
+    """The matches that a finalist plays against each entrant."""
 
+    @classmethod
+    def after(cls, spent: int, roles: int, most_entrants: int) -> "Plan":
+        """The largest play-off that costs a small share of the `spent` matches of the run."""
+        allowance = cls.allowance(spent)
+        plan = cls(roles, most_entrants, 0)
+        while plan.entrants > 2 and plan.matches > allowance / 2:
+            plan = plan._replace(entrants=plan.entrants - 1)
+        repeats = (allowance - plan.matches) // (roles * plan.finalists * plan.entrants)
+        return plan._replace(repeats=min(repeats, _MOST_REPEATS))
 
-def _round_robin(settings: GameSettings, roles: int, generations: int) -> Topology:
-    """As many entrants as are asked for, there are, and a small share of any budget pays for."""
-    entrants = min(settings.playoff, generations)
-    while settings.budget and Topology("round-robin", [entrants] * roles).matches > max(
-        settings.budget * _BUDGET_SHARE, 1
-    ):
-        entrants -= 1
-    return Topology("round-robin", [entrants] * roles)
+    @classmethod
+    def reserve(cls, spent: int, roles: int, most_entrants: int) -> int:
+        """The most matches that the play-off can need after `spent` matches or fewer."""
+        return min(cls.allowance(spent), cls(roles, most_entrants, _MOST_REPEATS).matches)
 
+    @staticmethod
+    def allowance(spent: int) -> int:
+        return max(int(spent * _SHARE_OF_RUN), 4)  # two entrants for each of two roles
 
-def playoff_matches(settings: GameSettings, roles: int, generations: int) -> int:
-    topology = _round_robin(settings, roles, generations)
-    return topology.matches if topology.sizes[0] > 1 else 0
+    @property
+    def finalists(self) -> int:
+        return max(int(self.entrants * _FINALISTS_SHARE), 2)
+
+    @property
+    def round_robin(self) -> Topology:
+        return Topology("round-robin", [self.entrants] * self.roles)
+
+    @property
+    def matches(self) -> int:
+        finals = self.roles * self.finalists * self.entrants * self.repeats
+        return self.round_robin.matches + finals if self.entrants > 1 else 0
 
 
 def play_off(
-    engine: Engine,
-    settings: GameSettings,
-    archives: Sequence[Archive],
-    champions: Sequence[Programs],
-    generations: int,
-    threads: int,
-) -> list[Winner]:
-    """The winner for each role. Entrants are spread over the archive, and shaping does not count."""
-    topology = _round_robin(settings, len(archives), generations)
-    places = np.linspace(len(archives[0]) - 1, 0, topology.sizes[0]).round().astype(int)
-    entrants = [programs.take(places) for programs in champions]
-    best = [0] * len(entrants)
-    if len(places) > 1:
-        runner, seed = Runner(engine, entrants, threads), (settings.seed, generations, Use.PLAYOFF)
-        outcome = topology.run(lambda pairs: runner.play(pairs, seed, settings.episodes).scores, stream(*seed))
-        best = [int(ranking(np.where(np.isfinite(f), f, np.nan), places * -1, 1)[0]) for f in outcome.fitness]
-    return [Winner(int(a.generations[places[i]]), programs[i]) for a, programs, i in zip(archives, entrants, best)]
+    engine: Engine, settings: GameSettings, plan: Plan, champions: Sequence[Programs], threads: int
+) -> list[int]:
+    """For each role, the winner's index in `champions`. The entrants are spread evenly over them."""
+    places = np.linspace(len(champions[0]) - 1, 0, plan.entrants).round().astype(int)
+    if plan.entrants == 1:
+        return [int(places[0])] * plan.roles
+    runner = Runner(engine, [programs.take(places) for programs in champions], threads)
+
+    def play(pairs: np.ndarray, repeat: int = 0) -> np.ndarray:
+        return runner.play(pairs, (settings.seed, repeat, Use.PLAYOFF), settings.episodes).fitness
+
+    outcome = plan.round_robin.run(play, stream(settings.seed, 0, Use.PLAYOFF))
+    tables = np.zeros((plan.roles, plan.entrants, plan.entrants))  # [role, entrant, opponent]
+    first, second = outcome.pairs.T
+    tables[0, first, second], tables[-1, second, first] = outcome.results.T
+    if engine.symmetric:  # nobody has met itself, which counts as an average result
+        np.fill_diagonal(tables[0], outcome.results.mean())
+    winners = []
+    for role, table in enumerate(tables):
+        finalists = _soundest(table, plan.finalists)
+        pairs = np.array([(finalist, other)[:: 1 - 2 * role] for finalist in finalists for other in range(len(table))])
+        totals = table[finalists]
+        for repeat in range(plan.repeats):
+            totals += play(pairs, 1 + repeat)[:, role].reshape(totals.shape)
+        winners.append(int(places[finalists[_soundest(totals, 1)[0]]]))
+    return winners
+
+
+def _soundest(results: np.ndarray, count: int) -> np.ndarray:
+    """The best `count` rows; of equals, the earlier."""
+    results = np.where(np.isfinite(results), results, np.nan)
+    worst = np.sort(results, axis=1)[:, : max(int(results.shape[1] * _WORST_SHARE), 1)]
+    return ranking(results.mean(axis=1) + worst.mean(axis=1), np.arange(len(results)), count)

@@ -89,4 +89,4 @@ class GameSettings(TreeSettings):
     )
     sharing: bool = Field(False, description="Count a win for more when few others win against that opponent.")
     balance: bool = Field(False, description="Pause a population while it wins nearly every episode.")
-    playoff: int = Field(64, ge=1, le=128, description="The most past champions in the final play-off.")
+    playoff: int = Field(128, ge=1, le=128, description="The most past champions in the final play-off.")

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from arena.gp.language import Language
-from arena.gp.primitives import Primitive
-from arena.gp.programs import Program
-from arena.lanes.value import Number, Value
+from arena.gp.primitives import VECTOR, Primitive
+from arena.gp.programs import Program, Programs
+from arena.lanes.operations import FLOAT
+from arena.lanes.value import Number, Value, data_as
+from arena.lanes.vec import Vec
 
 
 def evaluate(
@@ -25,3 +27,15 @@ def evaluate(
         return seen[position]
 
     return language.fold(program, leaf, branch)
+
+
+def evaluate_programs(language: Language, programs: Programs, inputs: np.ndarray) -> np.ndarray:
+    """What `machine.run_programs` gives, for primitives that cannot be compiled."""
+    rows = map(Value.of, inputs)
+    named = {name: Vec(next(rows), next(rows)) if t == VECTOR else next(rows) for name, t in language.inputs.items()}
+    results = []
+    for index in range(len(programs)):
+        outputs = evaluate(language, programs[index], named).values()
+        parts = [part for output in outputs for part in (output if isinstance(output, Vec) else [output])]
+        results.append([np.broadcast_to(data_as(part, FLOAT), inputs.shape[1]) for part in parts])
+    return np.array(results)

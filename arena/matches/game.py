@@ -104,6 +104,7 @@ class Game:
 
     name = "game"
     path: Path | None = None
+    source = b""
 
     def __init__(self, **options: object) -> None:
         declared = self.declared_options()
@@ -111,7 +112,7 @@ class Game:
             raise ArenaError(f"{self.name} has no option '{name}'. {suggest(name, declared)}")
         self.options: dict[str, Any] = {}
         for name, (type_, spec) in declared.items():
-            if name in ("name", "path", "options", "summary") or callable(getattr(Game, name, None)):
+            if name in ("name", "path", "source", "options", "summary") or callable(getattr(Game, name, None)):
                 raise GameError(f"{self.name} cannot have an option called '{name}': Game uses that name.")
             low, high = (1, MAX_STEPS) if name == "steps" and spec.low is None else (spec.low, spec.high)
             bounds = Field(ge=low, le=high, allow_inf_nan=False if type_ is float else None)

@@ -3,6 +3,7 @@
 import hashlib
 import linecache
 import sys
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
@@ -51,13 +52,18 @@ def load_game(game: GameLike, /, **options: object) -> Game:
         raise ArenaError(f"There is no game file {path}. `arena new-game {path.stem}` writes one.")
     path = path.resolve()
     with blame(path):
-        return _game_class(path, path.read_bytes())(**options)
+        return from_source(path, path.read_bytes(), options)
+
+
+def from_source(path: Path, source: bytes, options: Mapping[str, object]) -> Game:
+    """The game whose file held `source`, whatever it holds now."""
+    return _game_class(path, source)(**options)
 
 
 def load_afresh(game: Game) -> Game:
     """The game as another process would have it, with its file run again."""
     with blame(game.path):
-        return (_run_file(game.path, game.path.read_bytes()) if game.path else type(game))(**game.options)
+        return (_run_file(game.path, game.source) if game.path else type(game))(**game.options)
 
 
 @lru_cache(maxsize=64)
@@ -81,5 +87,5 @@ def _run_file(path: Path, source: bytes) -> type[Game]:
     final = [game for game in games if not game.__subclasses__()]
     if len(final) != 1:
         raise GameError(f"{path} must define exactly one subclass of arena.Game, but it defines {len(final)}.")
-    final[0].name, final[0].path = name_of(path), path
+    final[0].name, final[0].path, final[0].source = name_of(path), path, source
     return final[0]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from arena.gp.evaluate import evaluate_programs
 from arena.gp.machine import run_programs
 from arena.gp.programs import Program, Programs
 from arena.lanes.memory import ArrayMemory, PlainMemory
@@ -38,6 +39,7 @@ class Policy:
     def __init__(self, engine: Engine, role: str, program: Program) -> None:
         self.role = role
         self._game, self._seat, self._program = engine.game, engine.seats[engine.side_of(role)], program
+        self._run_programs = evaluate_programs if engine.has_plain_primitives else run_programs
 
     def actions(self, states: Sequence[Any], side: int, player: int = 0) -> Any:
         """What a player does in each state, as `step` would get it, under one fixed draw of the noise."""
@@ -86,7 +88,7 @@ class Policy:
         return rows.view(np.float32).reshape(-1, seat.copies, len(states))
 
     def _run(self, inputs: np.ndarray) -> np.ndarray:
-        outputs = run_programs(self._seat.language, Programs.of([self._program]), inputs.reshape(len(inputs), -1))
+        outputs = self._run_programs(self._seat.language, Programs.of([self._program]), inputs.reshape(len(inputs), -1))
         return outputs.reshape(-1, *inputs.shape[1:])
 
 

@@ -15,6 +15,7 @@ from arena.lanes.structures import map_leaves, where
 from arena.lanes.value import Flag, Number, Value, is_number
 from arena.matches.blame import blame
 from arena.matches.game import MAX_STEPS, Game, Role
+from arena.matches.global_random import generator_marks
 from arena.matches.seats import Seat, sense_all
 from arena.matches.states import StateObject, StateRows
 
@@ -56,7 +57,9 @@ class Rules:
             if not isinstance(game.steps, int) or not 1 <= game.steps <= MAX_STEPS:
                 raise ValueError(f"steps must be a whole number from 1 to {MAX_STEPS:,}, not {game.steps!r}")
             self.symmetric = len(self.roles) == 1
+            marks = generator_marks()
             self._learn_layout()
+            self.freezes_chance = game.compiled and marks != generator_marks()
 
     def _learn_layout(self) -> None:
         """Run the rules once to see what the state holds and what players sense."""

@@ -15,7 +15,7 @@ from arena.lanes.operations import LANES
 from arena.lanes.threads import spread
 from arena.matches.engine import Engine, engine_for
 from arena.matches.game import Game
-from arena.matches.loader import load_game, locator
+from arena.matches.loader import from_source
 from arena.matches.rules import FITNESS, RESULT_COUNT, RESULTS, SCORES, START_ROWS, STEPS, WINS
 from arena.matches.starts import Seed, episode_starts
 from arena.matches.steppers import PlainStepper
@@ -82,13 +82,13 @@ class Runner:
 
         game = self.engine.game
         workers = self.threads if game.path and len(pairs) > 1 else 1
-        source = (locator(game), game.options) if workers > 1 else game
+        source = (game.path, game.source, game.options) if workers > 1 else game
         jobs = (delayed(_play_plain)(source, [self.programs[0][a], self.programs[1][b]], starts) for a, b in pairs)
         return np.reshape(Parallel(workers)(jobs), (-1, 2, RESULT_COUNT))
 
 
-def _play_plain(source: Game | tuple[str, dict[str, Any]], programs: Sequence[Program], starts: np.ndarray) -> Any:
-    game = source if isinstance(source, Game) else load_game(source[0], **source[1])
+def _play_plain(source: Any, programs: Sequence[Program], starts: np.ndarray) -> Any:
+    game = source if isinstance(source, Game) else from_source(*source)
     results = PlainStepper(engine_for(game), programs).play(starts).astype(np.float64)
     return [results[:, parity::2].sum(axis=1) for parity in range(2)]
 

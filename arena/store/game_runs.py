@@ -46,7 +46,7 @@ class GameRun(Run):
         """A user's game file is copied in, so that the run still opens when it is moved or sent on."""
         if game.path and not is_built_in(game):
             with replacing(self.folder / "game" / game.path.name) as file:
-                file.write(game.path.read_bytes())
+                file.write(game.source)
 
     def load_game(self) -> Game:
         """The game's own file if it is still there, so that a mended rule takes effect; else the copy."""

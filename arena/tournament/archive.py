@@ -21,12 +21,12 @@ class Archive:
     def with_champion(self, generation: int) -> tuple["Archive", np.ndarray]:
         """The archive with one more at its end, and the indices of those kept, counting the new one.
 
-        When it is full, one goes from where they are thickest for their age, so every era stays represented.
+        When it is full it is thinned, least of all in the early generations, when strategies change fastest.
         """
         generations, beaten = np.append(self.generations, generation), np.append(self.beaten, 0.5)
         kept = np.arange(len(generations))
         if len(kept) > CAPACITY:
-            gap_if_dropped = (generations[2:] - generations[:-2]) / np.sqrt(generation - generations[1:-1])
+            gap_if_dropped = (generations[2:] - generations[:-2]) / generations[1:-1] ** 0.6
             kept = np.delete(kept, 1 + gap_if_dropped.argmin())
         return Archive(generations[kept], beaten[kept]), kept
 

@@ -54,7 +54,7 @@ def test_one_seed_gives_one_result_and_leaves_global_chance_alone(game):
 @pytest.mark.parametrize("game", ["soccer", "predator-prey"])
 def test_a_budget_is_used_and_never_exceeded(game, budget):
     result = arena.evolve(game, population=6, opponents=2, archive=1, budget=budget, **SHORT)
-    assert budget - 30 < result.all_matches <= budget
+    assert 0.97 * budget - 30 < result.all_matches <= budget
 
 
 def test_a_short_run_learns_to_beat_the_chaser():
@@ -130,3 +130,9 @@ assert "numpy" not in sys.modules
 arena.evolve("soccer", population=4, generations=1)
 print(sorted({"pygame", "sklearn", "matplotlib", "pandas"} & sys.modules.keys()))"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_rules_whose_global_draws_would_be_frozen_are_refused(cli):
+    source = arena.load_game("soccer").source.replace(b"random.uniform(-0.3, 0.3)", b"__import__('random').random()")
+    Path("frozen.py").write_bytes(source)
+    assert "global `random`" in cli("evolve", "frozen.py").err

@@ -87,7 +87,7 @@ def test_the_archive_stays_bounded_and_keeps_every_era():
         archive, _ = archive.with_champion(generation)
     assert len(archive) == CAPACITY
     assert archive.generations[[0, -1]].tolist() == [1, 2000]
-    assert np.diff(archive.generations).max() < 60
+    assert np.diff(archive.generations).max() < 90
 
 
 def test_the_unbeaten_are_met_more_often():

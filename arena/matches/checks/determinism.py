@@ -1,6 +1,5 @@
 """Checks that an episode depends on its seed and its strategies alone."""
 
-import random
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -16,43 +15,22 @@ from arena.matches.checks.findings import Allowance, Cast, Findings
 from arena.matches.checks.snapshots import Snapshot, changed, snapshot
 from arena.matches.engine import Engine
 from arena.matches.game import Game
+from arena.matches.global_random import FROZEN, USE_RANDOM, generator_marks
 from arena.matches.loader import load_afresh
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import NumpyStepper, PlainStepper, Stepper
 
-_USE_RANDOM = "Draw from the `random` that start() and step() are given: random.uniform(), .integer(n), .chance(p)."
-_FROZEN = " Compiled rules run through Python only once, so it would be frozen at one value."
 _MOMENTS = {True: 3, False: 2_000}
 """How many steps to compare. Compiled rules run all their lines at every step, so a few show everything."""
-
-
-def _global_generators() -> tuple[Any, Any]:
-    return random.getstate(), np.random.get_state()  # noqa: NPY002
-
-
-def _generator_marks() -> tuple[int, int]:
-    pythons, numpys = _global_generators()
-    return hash(pythons), hash((numpys[1].tobytes(), *numpys[2:]))
-
-
-@contextmanager
-def restoring_global_random() -> Iterator[None]:
-    """Leave the global generators as they were, whatever the game does to them."""
-    pythons, numpys = _global_generators()
-    try:
-        yield
-    finally:
-        random.setstate(pythons)
-        np.random.set_state(numpys)  # noqa: NPY002
 
 
 @contextmanager
 def watching_global_random(findings: Findings) -> Iterator[None]:
     """Catch a draw too rare for `check_determinism`."""
-    marks = _generator_marks()
+    marks = generator_marks()
     yield
-    if marks != _generator_marks() and not findings.problems:
-        findings.add("The rules sometimes use a global `random`.", findings.source.line_of("step"), _USE_RANDOM)
+    if marks != generator_marks() and not findings.problems:
+        findings.add("The rules sometimes use a global `random`.", findings.source.line_of("step"), USE_RANDOM)
 
 
 def _kept(game: Game) -> Snapshot:
@@ -91,14 +69,14 @@ def _look(stepper: Stepper) -> Snapshot:
 
 def check_determinism(game: Game, cast: Cast, seed: int, findings: Findings) -> None:
     engine = Engine(load_afresh(game))
-    marks, kept, looks = _generator_marks(), _kept(engine.game), []
+    marks, kept, looks = generator_marks(), _kept(engine.game), []
     allowance, altered = Allowance(0.3), list[str]()
     for stepper in islice(_moments(engine, cast, seed), _MOMENTS[bool(game.compiled)]):
         looks.append(_look(stepper))
         if len(looks).bit_count() == 1 or allowance.spent:  # ever more seldom, as it may be large
             now = _kept(engine.game)
             kept, altered = now, altered + changed(kept, now)
-        if _generator_marks() != marks or altered or (allowance.spent and len(looks) > 2):
+        if generator_marks() != marks or altered or (allowance.spent and len(looks) > 2):
             break
     altered += changed(kept, _kept(engine.game))
 
@@ -110,11 +88,11 @@ def check_determinism(game: Game, cast: Cast, seed: int, findings: Findings) -> 
         before = probe(fresh.game)
         return findings.source.first_line(replay(fresh), lambda _: probe(fresh.game) != before)
 
-    frozen = _FROZEN if game.compiled else ""
-    if marks != _generator_marks():
-        whose = "Python's global `random`" if marks[0] != _generator_marks()[0] else "NumPy's global `random`"
-        line = line_that_alters(lambda _: _generator_marks())
-        findings.add(f"The rules use {whose}, so a seed does not fix the result.{frozen}", line, _USE_RANDOM)
+    frozen = FROZEN if game.compiled else ""
+    if marks != generator_marks():
+        whose = "Python's global `random`" if marks[0] != generator_marks()[0] else "NumPy's global `random`"
+        line = line_that_alters(lambda _: generator_marks())
+        findings.add(f"The rules use {whose}, so a seed does not fix the result.{frozen}", line, USE_RANDOM)
     elif altered:
         line = line_that_alters(lambda fresh: _kept(fresh).get(altered[0]))
         what = f"The rules change {altered[0]}, which all episodes share.{frozen}"
@@ -126,5 +104,5 @@ def check_determinism(game: Game, cast: Cast, seed: int, findings: Findings) -> 
                 trails = [findings.source.follow(replay(each, moment), snapshot) for each in (engine, again)]
                 line = next((a[0] for a, b in zip(*trails) if a[0] != b[0] or changed(a[1], b[1])), None)
                 what = f"The game is not deterministic: played twice from one seed, {differences[0].strip()} differs."
-                findings.add(what, line, f"Use no clock and no other source of chance. {_USE_RANDOM}")
+                findings.add(what, line, f"Use no clock and no other source of chance. {USE_RANDOM}")
                 return

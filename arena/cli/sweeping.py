@@ -106,9 +106,8 @@ def _print_summary(swept: "Swept") -> None:
     sentences = findings(swept)
     say("\n".join(["", *sentences[:_MOST_LINES], *(["The page has the rest."] if sentences[_MOST_LINES:] else [])]))
     made = len(swept.finished) - swept.reused
-    say(
-        f"{made:,} runs made, {swept.reused:,} already there and {len(swept.failed):,} failed, in {swept.seconds:.1f} s."
-    )
+    counts = f"{made:,} runs made, {swept.reused:,} already there and {len(swept.failed):,} failed"
+    say(f"{counts}, in {swept.seconds:.1f} s.")
     say(f"Results: {swept.folder / 'report.html'} and runs.csv")
 
 

@@ -112,8 +112,7 @@ def _fits(own: Engine, shared: Engine) -> bool:
 
 def judge(file: SweepFile, trials: Sequence[Trial], threads: int) -> Verdict:
     engines = {treatment.name: sweep_engine(file, treatment.options) for treatment in file.treatments}
-    alike = all(treatment.options == file.treatments[0].options for treatment in file.treatments)
-    shared = sweep_engine(file, file.treatments[0].options if alike else file.options)
+    shared = sweep_engine(file, file.options)
     if all(_fits(engine, shared) for engine in engines.values()):
         court = _Court(file, shared, trials, threads)
         cross_play = court.meet_panel()
@@ -123,7 +122,9 @@ def judge(file: SweepFile, trials: Sequence[Trial], threads: int) -> Verdict:
             "champions, drawn evenly from the treatments. A draw counts half, and 0.5 is the panel's own level."
         )
         method += "" if shared.symmetric else " Each role meets the panel's other role, and the two are averaged."
-        method += "" if alike else " All are judged under the options that the treatments share."
+        options = shared.game.options.items()
+        if changed := [f"{k} = {v}" for k, v in options if any(e.game.options[k] != v for e in engines.values())]:
+            method += f" All are judged with {', '.join(changed)}."
         verdict = Verdict("Share won in cross-play", method, "matches", labels=_LABELS, cross_play=cross_play)
     else:
         reason = "The treatments' options change what a strategy senses or does, so their champions cannot meet."

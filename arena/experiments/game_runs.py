@@ -32,6 +32,7 @@ def prepare(file: SweepFile, treatment: Treatment) -> Recipe:
     given = dict(treatment.settings)
     check_keys(given, GameSettings, ("start", "files", "options"))
     engine = sweep_engine(file, treatment.options)
+    sweep_engine(file, file.options)  # the game for judging must load too
     game, extra_files = engine.game, _listed(given.pop("files", []))
     founders = [s for name in _listed(given.pop("start", [])) for s in find_strategies(file.locate(name), engine)]
     settings = game_settings(engine, given)

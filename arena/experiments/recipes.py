@@ -40,6 +40,8 @@ class Recipe:
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
     home: Path | None = None
     """The folder that `files` came from, if a run on this machine should use them there."""
+    given: dict[str, Any] = field(default_factory=dict)
+    """What the user wrote, for runs that fill in their own defaults. It is no part of the key."""
     version: str = field(default_factory=arena_version)
 
     @cached_property

@@ -42,6 +42,10 @@ class Comparison:
     def significant(self) -> bool:
         return self.corrected_p < LEVEL
 
+    def reversed(self) -> "Comparison":
+        flipped = -self.difference, -self.high, -self.low, 1 - self.effect
+        return Comparison(self.second, self.first, *flipped, self.p, self.corrected_p)
+
 
 def margin(values: np.ndarray) -> np.ndarray:
     """Half the width of Student's interval for the mean over the first axis."""

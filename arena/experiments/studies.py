@@ -1,6 +1,7 @@
 """The kinds of sweep. Each says how to prepare a treatment, carry out a run and judge the results."""
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +22,10 @@ class Study(NamedTuple):
 
 
 def study_of(kind: str) -> Study:
-    from arena.experiments import game_judging, game_runs
+    """Each kind has slow imports of its own."""
+    if kind == "game":
+        from arena.experiments import game_judging, game_runs
 
-    return Study(game_runs.prepare, game_runs.load, game_runs.run, game_judging.judge)
+        return Study(game_runs.prepare, game_runs.load, game_runs.run, game_judging.judge)
+    runs = import_module(f"arena.experiments.{kind}_runs")
+    return Study(runs.prepare, runs.load, runs.run, runs.judge)

@@ -30,6 +30,8 @@ class Judging(BaseModel):
     panel: int | None = Field(None, ge=1, le=1000)
     episodes: int | None = Field(None, ge=1, le=100_000)
     baseline_episodes: int | None = Field(None, ge=1, le=100_000)
+    options: dict[str, Any] = {}
+    """Those of the game that champions are judged in, where they differ from the shared ones."""
 
 
 class _Heading(BaseModel):
@@ -68,7 +70,7 @@ class SweepFile:
     treatments: list[Treatment]
     control: str | None
     options: dict[str, Any]
-    """The game's options at the top of the file, without those that vary."""
+    """Those of the game that champions are judged in."""
     judging: Judging
 
     def locate(self, name: object) -> str:
@@ -90,6 +92,11 @@ def read_sweep(path: Path, first_seed: int | None = None) -> SweepFile:
     treatments: list[Treatment] = []
     for name, own in (heading.treatments or {"": {}}).items():
         treatments += _spelt_out(name, shared | _flat(own, f"{path}, treatment '{name}'"), len(treatments), path)
+    if kinds != ["game"] and (heading.judging or any(treatment.options for treatment in treatments)):
+        raise ArenaError(f"{path}: only a game has options and judging. Leave them out.")
+    for key in ("target", "task"):
+        if any(treatment.settings.get(key) != treatments[0].settings.get(key) for treatment in treatments):
+            raise ArenaError(f"{path}: treatments with different values of '{key}' cannot be compared. Give it once.")
     names = Counter(treatment.name for treatment in treatments)
     for name, count in names.items():
         if count > 1:
@@ -100,7 +107,9 @@ def read_sweep(path: Path, first_seed: int | None = None) -> SweepFile:
         raise ArenaError(f"{path}: the control '{heading.control}' is no treatment. {suggest(heading.control, names)}")
     judging = validated(Judging, plain_keys(heading.judging), f"{path}, [judging]")
     seeds = _seeds(heading.seeds, first_seed, MAX_RUNS // len(treatments), path)
-    options = _treatment("", {key: value for key, value in shared.items() if not _is_grid(key, value)}).options
+    agreed = {k: v for k, v in treatments[0].options.items() if all(t.options.get(k) == v for t in treatments)}
+    at_the_top = _treatment("", {key: value for key, value in shared.items() if not _is_grid(key, value)}).options
+    options = at_the_top | agreed | {name.replace("-", "_"): value for name, value in judging.options.items()}
     subject, title = getattr(heading, kinds[0]), heading.title or path.stem
     return SweepFile(
         path, kinds[0], subject, title, heading.about, seeds, treatments, heading.control, options, judging

@@ -16,6 +16,7 @@ from arena.experiments.recipes import Outcome, Recipe
 from arena.experiments.results import Swept, write_tables
 from arena.experiments.studies import study_of
 from arena.experiments.sweep_file import SweepFile, read_sweep
+from arena.experiments.sweep_page import write_sweep_page
 from arena.experiments.verdicts import Trial, Verdict
 from arena.experiments.working import collected_notes
 from arena.lanes.threads import available_cores
@@ -77,6 +78,7 @@ def sweep(
         folder.remove_reports()
         folder.write_champions(trials)
         write_tables(swept)
+        write_sweep_page(swept)
     return swept
 
 

@@ -1,12 +1,19 @@
 """A sweep's results in words, for the terminal and the page."""
 
+import math
+
 from arena.experiments.results import Swept
 from arena.experiments.statistics import Comparison, Estimate
 from arena.reports.page import number
 
 
-def interval(estimate: Estimate | Comparison) -> str:
-    return f"{number(estimate.low)} to {number(estimate.high)}" if estimate.low == estimate.low else "–"
+def interval(estimate: Estimate | Comparison, digits: int = 3) -> str:
+    return "–" if math.isnan(estimate.low) else f"{number(estimate.low, digits)} to {number(estimate.high, digits)}"
+
+
+def label_of(swept: Swept, figure: str) -> str:
+    labels = {"quality": swept.verdict.quality, "mean_nodes": "Mean nodes", **swept.verdict.labels}
+    return labels.get(figure, figure)
 
 
 def better_and_worse(comparison: Comparison, lower_is_better: bool) -> tuple[str, str]:

@@ -17,7 +17,7 @@ from arena.render.film import pictures, scenes
 from arena.store.files import replacing
 from arena.store.finding import StrategyLike, run_of
 
-_DEFAULTS = {".gif": (800, 25), ".mp4": (1280, 50), ".png": (1280, 25)}
+_DEFAULTS = {".gif": (800, 25), ".mp4": (1280, 30), ".png": (1280, 25)}
 """The width, and the pictures a second."""
 
 

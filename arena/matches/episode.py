@@ -1,6 +1,7 @@
 """One episode, step by step and in plain numbers: for watching, for human players and for other libraries."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -76,6 +77,11 @@ class Episode(Minds):
     def state(self) -> Any:
         return self._stepper.state()
 
+    @cached_property
+    def _seen(self) -> Any:
+        """Reading the state costs more than a step does, so all who only look at it share one copy."""
+        return self.state
+
     @property
     def scores(self) -> tuple[float, float]:
         return self._pair(self.game.score)
@@ -93,12 +99,12 @@ class Episode(Minds):
     @property
     def turn(self) -> int | None:
         with blame(self.game.path):
-            turn = self.game.turn(self.state)
+            turn = self.game.turn(self._seen)
         return None if turn is None else int(turn)
 
     def shapes(self) -> list[Shape]:
         with blame(self.game.path):
-            shapes = self.game.draw(self.state)
+            shapes = self.game.draw(self._seen)
             shapes = [] if shapes is None else list(shapes)
             if not shapes or not all(isinstance(shape, KINDS) for shape in shapes):
                 raise TypeError("draw() must return a flat list of Disc, Box, Line and Text")
@@ -128,10 +134,11 @@ class Episode(Minds):
             raise ValueError("the episode is over")
         self.over = not self._stepper.advance()
         self.clock += 1
+        vars(self).pop("_seen", None)
         if not self.over:
             self._stepper.think()
 
     def _pair(self, method: Callable[[Any], Sequence[Number]]) -> tuple[float, float]:
         with blame(self.game.path):
-            first, second = method(self.state)
+            first, second = method(self._seen)
             return float(first), float(second)

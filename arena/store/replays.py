@@ -167,4 +167,5 @@ class Replay:
 
 def _shape_of(look: dict[str, Any]) -> Shape:
     kind = _KIND_NAMED[look.pop("kind")]
-    return plain(kind(**look | dict.fromkeys(("start", "end") if kind is Line else ("centre",), (0, 0))))
+    places: dict[str, Any] = dict.fromkeys(("start", "end") if kind is Line else ("centre",), (0, 0))
+    return plain(kind(**look, **places))

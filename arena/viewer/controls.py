@@ -10,9 +10,6 @@ from arena.viewer.chrome import Action
 from arena.viewer.human import ARROWS, LEFT_BUTTON, Human
 from arena.viewer.screen import Screen
 
-_REPEATING = {*ARROWS, pygame.K_COMMA, pygame.K_PERIOD}
-"""These act again and again while held. A switch must not."""
-
 
 class Controls:
     def __init__(self, screen: Screen) -> None:
@@ -43,7 +40,7 @@ class Controls:
         viewer, human = self.viewer, self.viewer.human
         if event.type == pygame.QUIT:
             viewer.close()
-        elif event.type == pygame.KEYDOWN and (event.key not in self._down or event.key in _REPEATING):
+        elif event.type == pygame.KEYDOWN and (event.key not in self._down or self._repeats(event.key)):
             self._down.add(event.key)
             if human and not viewer.helping and human.press(event.key):
                 self._resume()
@@ -65,6 +62,11 @@ class Controls:
         if human := self.viewer.human:
             human.aim = self.screen.aim(human)
         self.viewer.tick(seconds)
+
+    def _repeats(self, key: int) -> bool:
+        """Steps and a human's moves go on while their key is held. A switch must not."""
+        steps = pygame.K_LEFT, pygame.K_RIGHT, pygame.K_COMMA, pygame.K_PERIOD
+        return key in steps or (key in ARROWS and self.viewer.human is not None)
 
     def _resume(self) -> None:
         """A human's move counts from the present, wherever the viewer had been looking."""

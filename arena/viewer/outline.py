@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from arena.errors import ArenaError
 from arena.gp.evaluate import evaluate
@@ -44,6 +45,7 @@ class Outline:
     def rows(self, senses: Mapping[str, Number]) -> list[Row]:
         """The actions come first, and then the named values from last to first, so that detail follows gist."""
         self._names = {name: _lifted(value) for name, value in senses.items()}
+        self._values: dict[ast.expr, Number] = {}
         blocks = {}
         for name, node in self.lines.items():
             value = self._value(node)
@@ -76,12 +78,12 @@ class Outline:
                 yield Row(depth, "else", None, taken and not holds)
                 yield from self._rows(node.orelse, depth + 1, taken and not holds)
             return
-        text, value = ast.unparse(node), _plain(self._value(node))
+        text, value = _text_of(node), _plain(self._value(node))
         label, children = _opened(node)
         if children and (len(text) > max(room - 2 * depth, 16) or " if " in text):
             # Names and constants stay in the label, as their values can be read elsewhere.
             leaves = [part for part in children if isinstance(part, ast.Name | ast.Constant) and len(children) < 4]
-            words = (ast.unparse(part) if part in leaves else "…" for part in children)
+            words = (_text_of(part) if part in leaves else "…" for part in children)
             yield Row(depth, label.format(*words), value, taken, frozenset().union(*map(_names_in, leaves)))
             for part in children:
                 yield from () if part in leaves else self._rows(part, depth + 1, taken)
@@ -95,9 +97,11 @@ class Outline:
             for type_ in (NUMBER, VECTOR):  # only one of them parses
                 with suppress(ArenaError):
                     language = Language(inputs, {_RESULT: type_}, self.language.primitives)
-                    self._compiled[node] = language, parse(language, {_RESULT: ast.unparse(node)})
+                    self._compiled[node] = language, parse(language, {_RESULT: _text_of(node)})
                     break
-        return evaluate(*self._compiled[node], self._names)[_RESULT]
+        if node not in self._values:
+            self._values[node] = evaluate(*self._compiled[node], self._names)[_RESULT]
+        return self._values[node]
 
 
 def _opened(node: ast.expr) -> tuple[str, list[ast.expr]]:
@@ -121,6 +125,10 @@ def _opened(node: ast.expr) -> tuple[str, list[ast.expr]]:
     return "", []
 
 
+_text_of = lru_cache(maxsize=4096)(ast.unparse)
+
+
+@lru_cache(maxsize=4096)
 def _names_in(node: ast.expr) -> frozenset[str]:
     return frozenset(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
 

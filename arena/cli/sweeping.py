@@ -93,15 +93,16 @@ def _document(swept: "Swept") -> dict[str, Any]:
 
 
 def _print_summary(swept: "Swept") -> None:
-    from arena.experiments.wording import findings, interval
-    from arena.reports.page import number
+    from arena.experiments.wording import Digits, findings
 
+    summary = swept.summary()
+    digits = Digits.for_(summary.values())
     header = ["Treatment", "Runs", swept.verdict.quality, "95% interval", "Median"]
-    rows = [[name, e.runs, number(e.mean), interval(e), number(e.median)] for name, e in swept.summary().items()]
+    rows = [[name, e.runs, digits(e.mean), digits.interval(e), digits(e.median)] for name, e in summary.items()]
     if all_beaten := swept.samples("beats_all_baselines"):
         header += ["Against baselines", "Beat them all"]
-        for row, (name, estimate) in zip(rows, swept.summary("baselines").items() or swept.summary().items()):
-            row += [number(estimate.mean), f"{sum(all_beaten[name].values())} of {estimate.runs}"]
+        for row, (name, estimate) in zip(rows, (swept.summary("baselines") or summary).items()):
+            row += [f"{estimate.mean:.3f}", f"{sum(all_beaten[name].values())} of {estimate.runs}"]
     print_table(header, rows, right=header[1:])
     sentences = findings(swept)
     say("\n".join(["", *sentences[:_MOST_LINES], *(["The page has the rest."] if sentences[_MOST_LINES:] else [])]))

@@ -69,7 +69,7 @@ def run(recipe: Recipe, instance: Path | None, seed: int, threads: int) -> Outco
     )
 
 
-def judge(file: SweepFile, trials: Sequence[Trial], threads: int) -> Verdict:
+def judge(trials: Sequence[Trial]) -> Verdict:
     instances = {trial.recipe.files[_INSTANCE] for trial in trials if trial.recipe.files}
     optima = {text: optimum(parse_knapsack(text.decode(), _INSTANCE)) for text in instances}
     for trial in trials:

@@ -32,7 +32,7 @@ class Recipe:
 
     kind: str
     subject: str
-    """A built-in name, or the name of one of `files`."""
+    """A problem, or the name of one of `files`."""
     settings: dict[str, Any]
     """With every default filled in."""
     arguments: dict[str, Any] = field(default_factory=dict)

@@ -1,13 +1,13 @@
 """The kinds of sweep. Each says how to prepare a treatment, carry out a run and judge the results."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.experiments.recipes import Outcome, Recipe
 from arena.experiments.sweep_file import SweepFile, Treatment
-from arena.experiments.verdicts import Trial, Verdict
+from arena.experiments.verdicts import Judge
 
 
 class Study(NamedTuple):
@@ -17,8 +17,8 @@ class Study(NamedTuple):
     """Makes what `run` takes, given the folder of the recipe's files. One thread loads at a time."""
     run: Callable[[Recipe, Any, int, int], Outcome]
     """Also takes a seed and a count of threads."""
-    judge: Callable[[SweepFile, Sequence[Trial], int], Verdict]
-    """Fills in the figures and curves of finished trials."""
+    appoint: Callable[[SweepFile], Judge]
+    """Called before the runs, so that a file which is edited meanwhile does not change the judging."""
 
 
 def study_of(kind: str) -> Study:
@@ -26,6 +26,6 @@ def study_of(kind: str) -> Study:
     if kind == "game":
         from arena.experiments import game_judging, game_runs
 
-        return Study(game_runs.prepare, game_runs.load, game_runs.run, game_judging.judge)
+        return Study(game_runs.prepare, game_runs.load, game_runs.run, game_judging.appoint)
     runs = import_module(f"arena.experiments.{kind}_runs")
-    return Study(runs.prepare, runs.load, runs.run, runs.judge)
+    return Study(runs.prepare, runs.load, runs.run, lambda file: lambda trials, threads: runs.judge(trials))

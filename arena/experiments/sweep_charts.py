@@ -27,10 +27,10 @@ def _wants_log(values: np.ndarray) -> bool:
 
 
 def runs_chart(
-    samples: Mapping[str, Sample], summary: Mapping[str, Estimate], names: Sequence[str], label: str, errors: bool
+    samples: Mapping[str, Sample], summary: Mapping[str, Estimate], names: Sequence[str], errors: bool
 ) -> Markup:
     """A row for each treatment: a dot for each run, over the mean and its interval."""
-    figure, axes = chart(label, "", (WIDE, 0.75 + 0.44 * len(samples)))
+    figure, axes = chart(size=(WIDE, 0.55 + 0.44 * len(samples)))
     axes.grid(False)
     axes.grid(axis="x", color=RULE)
     for row, (name, sample) in enumerate(samples.items()):
@@ -60,7 +60,7 @@ def curves_chart(curves: Mapping[str, np.ndarray], names: Sequence[str], unit: s
         spent, mean, low, high = curve.T
         axes.plot(spent, mean, color=colour, linestyle=dashes, linewidth=1.8, marker="o", markersize=4, markevery=[-1])
         if len(curves) <= _MOST_BANDS:
-            axes.fill_between(spent, low, high, color=colour, alpha=0.11, linewidth=0)
+            axes.fill_between(spent, low, high, color=colour, alpha=min(0.13, 0.4 / len(curves)), linewidth=0)
     # The means set the scale: with few runs, the bands would squash them flat.
     if _wants_log(means) and means[-1] < means[0]:
         axes.set_yscale("log")

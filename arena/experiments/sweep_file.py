@@ -142,7 +142,10 @@ def _spelt_out(name: str, flat: dict[str, Any], earlier: int, path: Path) -> Ite
     if earlier + math.prod(map(len, axes.values())) > MAX_TREATMENTS:
         raise ArenaError(f"{path} has more treatments than the limit of {MAX_TREATMENTS}. Split it up.")
     for values in product(*axes.values()):
-        labels = [f"{key.removeprefix('options.')}={_label(value)}" for key, value in zip(axes, values)]
+        labels = [
+            value if isinstance(value, str) and value else f"{key.removeprefix('options.')}={_label(value)}"
+            for key, value in zip(axes, values)
+        ]
         yield _treatment(" ".join([name, *labels]).strip() or "default", flat | dict(zip(axes, values)))
 
 

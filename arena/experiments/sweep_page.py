@@ -8,10 +8,10 @@ import numpy as np
 
 from arena.experiments.results import Swept
 from arena.experiments.sweep_charts import HALF, WIDE, curves_chart, runs_chart, style_of
-from arena.experiments.wording import better_and_worse, findings, interval, label_of, ranked
+from arena.experiments.wording import Digits, better_and_worse, findings, label_of, ranked
 from arena.reports.page import win_colours, write_page
 
-_MOST_COMPARISONS, _MOST_FAILURES, _MOST_IN_MATRIX = 60, 30, 24
+_MOST_COMPARISONS, _MOST_FAILURES = 60, 30
 _FAIR_SHARE = 0.9
 """A treatment that spends less than this share of what another does is pointed out."""
 
@@ -23,6 +23,7 @@ def write_sweep_page(swept: Swept) -> Path:
     runs = {name: [trial.result for trial in swept.finished if trial.treatment == name] for name in order}
     spent = {name: round(fmean(outcome.spent for outcome in outcomes)) for name, outcomes in runs.items()}
     width = WIDE if len(swept.curves) == 1 else HALF
+    others = [(label_of(swept, figure), swept.summary(figure)) for figure in swept.figures[1:]]
     shared, own = _settings(swept)
     return write_page(
         swept.folder / "report.html",
@@ -37,15 +38,15 @@ def write_sweep_page(swept: Swept) -> Path:
         any_significant=any(comparison.significant for comparison in swept.comparisons),
         order=order,
         summary=summary,
-        interval=interval,
+        digits=Digits.for_(summary.values()),
         runs=runs,
         spent=spent,
         underspent=[name for name in order if spent[name] < _FAIR_SHARE * max(spent.values())],
-        runs_chart=runs_chart({n: samples[n] for n in order}, summary, names, verdict.quality, verdict.lower_is_better),
+        runs_chart=runs_chart({n: samples[n] for n in order}, summary, names, verdict.lower_is_better),
         curves={label_of(swept, f): curves_chart(c, names, verdict.unit, width) for f, c in swept.curves.items()},
         comparisons=_comparisons(swept)[:_MOST_COMPARISONS],
         matrix=_matrix(swept, order),
-        others={label_of(swept, figure): swept.summary(figure) for figure in swept.figures[1:]},
+        others=[(label, estimates, Digits.for_(estimates.values())) for label, estimates in others],
         failures=[(trial.treatment, str(trial.seed), trial.error) for trial in swept.failed[:_MOST_FAILURES]],
         shared=shared,
         own=own,
@@ -63,9 +64,9 @@ def _comparisons(swept: Swept) -> list[dict[str, Any]]:
 
 
 def _matrix(swept: Swept, order: list[str]) -> list[list[tuple[float, str]]]:
-    if not swept.verdict.cross_play or not 1 < len(order) <= _MOST_IN_MATRIX:
+    if not swept.verdict.cross_play:
         return []
-    shares = np.array([[swept.verdict.cross_play[row, column] for column in order] for row in order])
+    shares = np.array([[swept.verdict.cross_play.get((row, column), np.nan) for column in order] for row in order])
     return [[(s, bytes(rgb).hex()) for s, rgb in zip(*row)] for row in zip(shares.tolist(), win_colours(shares))]
 
 

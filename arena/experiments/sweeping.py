@@ -17,7 +17,7 @@ from arena.experiments.results import Swept, write_tables
 from arena.experiments.studies import study_of
 from arena.experiments.sweep_file import SweepFile, read_sweep
 from arena.experiments.sweep_page import write_sweep_page
-from arena.experiments.verdicts import Trial, Verdict
+from arena.experiments.verdicts import Trial
 from arena.experiments.working import collected_notes
 from arena.lanes.threads import available_cores
 
@@ -54,6 +54,7 @@ def sweep(
     workers = workers or cores
     plan = read_sweep(Path(file), seed)
     recipes = _recipes(plan)
+    judge = study_of(plan.kind).appoint(plan)
     identity = Identity.of(plan, recipes)
     folder = SweepFolder.default(identity) if out is None else SweepFolder(Path(out))
     trials = [Trial(name, seed, recipe) for name, recipe in recipes.items() for seed in plan.seeds]
@@ -73,7 +74,9 @@ def sweep(
         else:
             finishing = run_on_processes(distinct, workers, max(1, cores // workers))
         _collect(finishing, missing, folder, progress)
-        verdict = _judged(plan, trials, cores)
+        if not any(trial.outcome for trial in trials):
+            raise ArenaError(f"Every run failed. The first, of '{trials[0].treatment}': {trials[0].error}")
+        verdict = judge([trial for trial in trials if trial.outcome], cores)
         swept = Swept(plan, folder.path, trials, verdict, reused, time.perf_counter() - began)
         folder.remove_reports()
         folder.write_champions(trials)
@@ -128,10 +131,3 @@ def _collect(finishing: Finishing, missing: Sequence[Trial], folder: SweepFolder
                 twin.outcome, twin.error = (result, "") if isinstance(result, Outcome) else (None, result)
             if progress:
                 progress(SweepProgress(ended, len(twins)))
-
-
-def _judged(plan: SweepFile, trials: Sequence[Trial], threads: int) -> Verdict:
-    finished = [trial for trial in trials if trial.outcome]
-    if not finished:
-        raise ArenaError(f"Every run failed. The first, '{trials[0].treatment}': {trials[0].error}")
-    return study_of(plan.kind).judge(plan, finished, threads)

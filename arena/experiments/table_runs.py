@@ -86,7 +86,7 @@ def _measure(target: dict[str, Any]) -> str:
     return "cost" if target["costs"] else "accuracy" if target["classes"] else "r2"
 
 
-def judge(file: SweepFile, trials: Sequence[Trial], threads: int) -> Verdict:
+def judge(trials: Sequence[Trial]) -> Verdict:
     targets = [trial.recipe.arguments["target"] for trial in trials]
     measure = _measure(targets[0])
     if measure == "cost" and any(target["costs"] != targets[0]["costs"] for target in targets):

@@ -1,5 +1,6 @@
 """Runs as they are judged: what the tables and the page are made from."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from arena.experiments.recipes import Outcome, Recipe
@@ -44,3 +45,7 @@ class Verdict:
     """Words for the other figures."""
     cross_play: dict[tuple[str, str], float] = field(default_factory=dict)
     """The share of episodes that one treatment's champions win against another's."""
+
+
+Judge = Callable[[Sequence[Trial], int], Verdict]
+"""Fills in the figures and curves of finished trials, on so many threads."""

@@ -1,14 +1,34 @@
 """A sweep's results in words, for the terminal and the page."""
 
 import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import median_high
 
 from arena.experiments.results import Swept
 from arena.experiments.statistics import Comparison, Estimate
 from arena.reports.page import number
 
 
-def interval(estimate: Estimate | Comparison, digits: int = 3) -> str:
-    return "–" if math.isnan(estimate.low) else f"{number(estimate.low, digits)} to {number(estimate.high, digits)}"
+@dataclass(frozen=True)
+class Digits:
+    """Writes a column of numbers with the same decimals, so that they line up."""
+
+    decimals: int
+
+    @classmethod
+    def for_(cls, estimates: Iterable[Estimate]) -> "Digits":
+        """Three figures for the middle mean, so that one wild run does not round the others away."""
+        sizes = [abs(estimate.mean) for estimate in estimates if 0 < abs(estimate.mean) < math.inf]
+        return cls(max(0, 2 - math.floor(math.log10(median_high(sizes or [0.1])))))
+
+    def __call__(self, value: float) -> str:
+        if self.decimals > 6 or not abs(value) < 1e12:
+            return number(float(value))
+        return f"{value:z,.{self.decimals}f}"
+
+    def interval(self, estimate: Estimate | Comparison) -> str:
+        return "–" if math.isnan(estimate.low) else f"{self(estimate.low)} to {self(estimate.high)}"
 
 
 def label_of(swept: Swept, figure: str) -> str:
@@ -36,7 +56,11 @@ def findings(swept: Swept) -> list[str]:
         if comparison.significant:
             better, worse = better_and_worse(comparison, swept.verdict.lower_is_better)
             beaten[better].append(worse)
-    sentences = [f"{name} is better than {_listed(others)}." for name, others in beaten.items() if others]
+    alike: dict[str, list[str]] = {}
+    for name, others in beaten.items():
+        if others:
+            alike.setdefault(_listed(others), []).append(name)
+    sentences = [f"{_listed(names)} did better than {others}." for others, names in alike.items()]
     if swept.comparisons and not sentences:
         return ["No difference in quality is significant after correction. More seeds might show one."]
     return sentences

@@ -1,7 +1,6 @@
 """What a worker does with one run, on this machine or another."""
 
 import logging
-import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from pathlib import Path
 from threadpoolctl import ThreadpoolController
 
 from arena.errors import ArenaError
+from arena.experiments.game_files import forget_modules
 from arena.experiments.recipes import Outcome, Recipe, arena_version
 from arena.experiments.studies import study_of
 
@@ -77,12 +77,7 @@ def folder_of(recipe: Recipe) -> Path:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
     # A worker outlives a sweep, and must not serve one game with a module that another game imported.
-    for top in {Path(name).parts[0].removesuffix(".py") for name in recipe.files if name.endswith(".py")}:
-        for name in [name for name in list(sys.modules) if name.partition(".")[0] == top]:
-            module = sys.modules[name]
-            origin = Path(getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), ""))
-            if origin.is_relative_to(scratch) and not origin.is_relative_to(folder):
-                del sys.modules[name]
+    forget_modules(recipe.files, lambda origin: origin.is_relative_to(scratch) and not origin.is_relative_to(folder))
     return folder
 
 

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import fields, is_dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
@@ -23,7 +23,14 @@ def _parts(structure: Any, path: str) -> dict[Any, Any]:
     if isinstance(structure, SimpleNamespace):
         return vars(structure)
     if is_dataclass(structure):
-        return {field.name: getattr(structure, field.name) for field in fields(structure)}
+        parts = {field.name: getattr(structure, field.name) for field in fields(structure)}
+        for name in getattr(structure, "__dict__", ()):
+            if name not in parts and not isinstance(getattr(type(structure), name, None), cached_property):
+                raise TypeError(
+                    f"'{name}' is set on {path} but is no field of {type(structure).__name__}, so it would be lost. "
+                    f"Declare it with a type, as in `{name}: float = 0`, or use a local variable"
+                )
+        return parts
     raise TypeError(
         f"{path} is a {type(structure).__name__}. Compiled rules hold numbers, Vecs and Grids, "
         "in dataclasses, lists, tuples and dicts; for anything else set `compiled = False` on the game"

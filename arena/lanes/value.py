@@ -23,6 +23,8 @@ a game value stands for many episodes at once, so Python cannot branch on it. Wr
     minimum(a, b), maximum(a, b)     for  min(a, b), max(a, b)
     (a < b) & (b < c), |, ~          for  a < b < c, and, or, not
     any_of(tests), all_of(tests)     for  any(tests), all(tests)
+    a for loop of fixed length       for  while, break
+    sum(x == a for x in items)       for  items.count(a), len([x for x in items if ...])
     best(items, key), nearest(...)   for  sorted(items), max(items, key=...)
 or set `compiled = False` on the game to use any Python, slowly."""
 _CONVERT_HELP = """\
@@ -161,6 +163,12 @@ class Value:
     __le__, __ge__ = _operator("<=")
     __eq__: Any = _operator("==")[0]
     __ne__: Any = _operator("!=")[0]
+
+    def __divmod__(self, divisor: Number) -> tuple["Value", "Value"]:
+        return self // divisor, self % divisor
+
+    def __rdivmod__(self, dividend: Number) -> tuple["Value", "Value"]:
+        return dividend // self, dividend % self
 
     def __neg__(self) -> "Value":
         return apply("negate", self) if self.kind == FLOAT else 0 - self

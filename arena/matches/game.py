@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast
@@ -32,9 +32,15 @@ class Choice:
     """An action that picks one of some named options. The rules get the option's index."""
 
     def __init__(self, *options: object) -> None:
+        if len(options) == 1 and isinstance(options[0], Iterable) and not isinstance(options[0], str):
+            raise TypeError("a Choice takes its options one by one. Write Choice(*options) for Choice(options)")
         if not 1 <= len(options) <= MAX_OPTIONS:
             raise ValueError(f"a Choice has 1 to {MAX_OPTIONS} options, not {len(options)}")
         self.options = tuple(map(str, options))
+
+
+def _is_program(lines: object) -> bool:
+    return isinstance(lines, Mapping) and all(isinstance(formula, str) for formula in lines.values())
 
 
 @dataclass(frozen=True)
@@ -54,10 +60,19 @@ class Role:
         if not 1 <= self.players <= MAX_PLAYERS:
             raise ValueError(f"a role has 1 to {MAX_PLAYERS} players, not {self.players}")
         kinds = list(self.actions.values()) if isinstance(self.actions, Mapping) else []
-        if not kinds or not all(kind in (float, Vec) or isinstance(kind, Choice) for kind in kinds):
+        if not kinds:
             raise ValueError('a role needs actions such as {"move": Vec, "power": float, "aim": Choice("a", "b")}')
+        for name, kind in self.actions.items():
+            if kind not in (float, Vec) and not isinstance(kind, Choice):
+                raise ValueError(
+                    f"the action '{name}' must be float, Vec or a Choice(...), not {kind!r:.40}. "
+                    "For yes or no, use float and test whether it is above 0"
+                )
         if sum(isinstance(kind, Choice) for kind in kinds) > 1:
             raise ValueError("a role has at most one Choice. Make one whose options are the combinations")
+        if not isinstance(self.baselines, Mapping) or not all(map(_is_program, self.baselines.values())):
+            example = {"simple": dict.fromkeys(self.actions, "FORMULA")}
+            raise TypeError(f"each baseline is a dict with a formula, as text, for each action: baselines={example}")
 
     @property
     def choice(self) -> str | None:
@@ -136,6 +151,10 @@ class Game:
                     raise GameError(f"The option '{name}' of {cls.name} needs a default value.")
                 value = getattr(cls, name)
                 declared[name] = (type_, value if isinstance(value, Option) else Option(value))
+        for name, value in inspect.getmembers(cls):
+            if isinstance(value, Option) and name not in declared:
+                written = f"{name}: {type(value.default).__name__} = option(...)"
+                raise TypeError(f"the option '{name}' needs a type. Write {written}")
         return declared
 
     @property

@@ -20,15 +20,29 @@ class PlainPrimitive(Primitive):
 @lru_cache(maxsize=256)  # one object for each, so that their machine is built once
 def own_primitive(function: Callable[..., Number], compiled: bool) -> Primitive:
     primitive = Primitive.of(function)
+    if compiled:
+        _check_result(primitive, _trace(primitive))
     if compiled or _can_be_traced(primitive):
         return primitive
     return PlainPrimitive(**vars(replace(primitive, function=_lane_by_lane(primitive))))
 
 
-def _can_be_traced(primitive: Primitive) -> bool:
+def _trace(primitive: Primitive) -> Number:
     number = Value(Node(""), FLOAT)
+    return primitive.function(*(Vec(number, number) if type_ == VECTOR else number for type_ in primitive.arguments))
+
+
+def _check_result(primitive: Primitive, result: object) -> None:
+    if not (isinstance(result, Vec) if primitive.result == VECTOR else is_number(result)):
+        raise TypeError(
+            f"{primitive.name}() must return a {TYPE_NAMES[primitive.result]}: "
+            "a primitive returns a vector if it is annotated `-> Vec`, and otherwise a number"
+        )
+
+
+def _can_be_traced(primitive: Primitive) -> bool:
     try:
-        primitive.function(*(Vec(number, number) if type_ == VECTOR else number for type_ in primitive.arguments))
+        _check_result(primitive, _trace(primitive))
     except Exception:  # if it is a real fault, it comes back with its traceback on plain numbers
         return False
     return True
@@ -39,8 +53,7 @@ def _lane_by_lane(primitive: Primitive) -> Callable[..., Number]:
         numbers = iter(parts)
         arguments = [Vec(next(numbers), next(numbers)) if t == VECTOR else next(numbers) for t in primitive.arguments]
         result = primitive.function(*arguments)
-        if not (isinstance(result, Vec) if primitive.result == VECTOR else is_number(result)):
-            raise TypeError(f"{primitive.name}() is annotated to return a {TYPE_NAMES[primitive.result]}")
+        _check_result(primitive, result)
         return tuple(result) if primitive.result == VECTOR else result
 
     on_arrays = np.vectorize(on_plain_numbers, otypes=[np.float32] * (2 if primitive.result == VECTOR else 1))

@@ -1,6 +1,7 @@
 """Runs the checks in an order in which each can rely on those before."""
 
 from arena.matches.checks.balance import check_outcomes, check_senses, check_sides
+from arena.matches.checks.chance import check_chance
 from arena.matches.checks.determinism import check_determinism, watching_global_random
 from arena.matches.checks.drawing import check_drawing, check_view
 from arena.matches.checks.findings import Cast, Findings
@@ -26,6 +27,8 @@ def check_game(engine: Engine, cast: Cast, seed: int, threads: int, findings: Fi
             findings.add(what, None, "Shorter episodes would be checked more fully, and evolve faster.", sure=False)
         if not survey.results.size:
             return None
+        if engine.game.compiled:
+            check_chance(engine, cast, seed, findings)
         check_senses(survey, findings)
         check_outcomes(survey, cast, findings)
         if engine.symmetric and survey.thorough:

@@ -59,13 +59,14 @@ class Survey:
     def _play_all(self, pairings: list[Pairing], seed: int) -> None:
         steppers = [stepper_for(self.engine, pairing.programs) for pairing in pairings]
         allowance, hard_limit = Allowance(0.8), Allowance(3)
+        compared = 0 if pairings[1].wild else 1  # the NumPy twin cannot repeat wild actions
         self._arithmetic.check_one_spot(steppers[0], seed)
         for round_ in range(_EPISODES_A_PAIRING // steppers[0].width):
             for index, (pairing, stepper) in enumerate(zip(pairings, steppers)):
                 if self.findings.problems or (allowance if self.thorough else hard_limit).spent:
                     return
                 stepper.begin(episode_starts((seed, round_, index), stepper.width, symmetric=False))
-                self._play(stepper, pairing, hard_limit, compare=(round_, index) == (0, 1))
+                self._play(stepper, pairing, hard_limit, compare=(round_, index) == (0, compared))
             self.thorough = self.results.shape[1] >= 200 or self.steps >= 3_000
 
     def _play(self, stepper: Stepper, pairing: Pairing, limit: Allowance, compare: bool) -> None:

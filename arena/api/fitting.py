@@ -132,6 +132,7 @@ def _read(
 
 def task_for(dataset: Dataset, settings: FitSettings, threads: int | None) -> CaseTask:
     cases, features = dataset.cases(), dataset.columns.features
+    settings = settings.for_classes(cases.classes) if cases.classes else settings
     settings = completed(settings, cases, True, "squared", _TOLERANCE * cases.unit)
     # A text column is drawn as often as a column of numbers, however many categories it has.
     categories = Counter(feature.column for feature in features)

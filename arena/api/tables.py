@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -9,7 +10,7 @@ from arena.errors import ArenaError
 from arena.problems.table_files import read_table
 from arena.problems.wording import unique_names
 
-TableLike = Path | str | pd.DataFrame
+TableLike: TypeAlias = Path | str | pd.DataFrame
 
 
 def frame_of(table: TableLike, notes: list[str], prefix: str = "") -> pd.DataFrame:

@@ -40,8 +40,8 @@ def fit(
 ) -> None:
     """Evolve a formula that predicts one column of a table."""
     with results_folder(out, table.stem) as folder, progress_bar(table.name, "evaluations") as progress:
-        given = {"target": target, "task": task, "cost": cost or (), "test": test, "overwrite": overwrite}
-        result = arena.fit(table, out=folder, threads=threads, progress=progress, **given, **settings)
+        settings |= {"target": target, "task": task, "cost": cost or (), "test": test}
+        result = arena.fit(table, out=folder, overwrite=overwrite, threads=threads, progress=progress, **settings)
     print_fitted(result, as_json)
 
 

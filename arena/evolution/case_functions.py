@@ -25,7 +25,7 @@ class FunctionTask(CaseTask):
         programs, objective, match = populations[0], self.problem.objective, self.problem.match
         outputs = np.hstack([answers for _, answers in self.examiner.answers(programs)], dtype=np.float64)
         outputs.flags.writeable = False
-        is_sound = np.isfinite(outputs).all(axis=1)
+        is_sound = np.all(np.isfinite(outputs), axis=1)
         if objective:
             self.errors[is_sound] = -as_objective(lambda one: objective(outputs[one]))(np.flatnonzero(is_sound))
         elif self.problem.targets is not None:

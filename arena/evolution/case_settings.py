@@ -39,7 +39,7 @@ class CaseSettings(TreeSettings):
         return {"generations": None} | given if given.get("time") is not None else given
 
     @model_validator(mode="after")
-    def _has_an_end(self) -> Self:  # type: ignore[override]
+    def _has_an_end(self) -> Self:
         if self.generations is None and self.budget is None and self.time is None:
             raise ValueError("give generations, a budget or a time, or the run would never end")
         if self.grid and self.fitness != "host-parasite":
@@ -56,14 +56,23 @@ class SolveSettings(CaseSettings):
 class FitSettings(CaseSettings):
     """The settings of `arena fit`."""
 
-    functions: str = Field("+ - * / square sqrt log exp sin min max", description="What formulas are made of.")
+    generations: int | None = Field(150, ge=1, description="How many populations to evaluate; 100 with classes.")
+    functions: str = Field("+ - * / square sqrt log exp sin tanh min max", description="What formulas are made of.")
     terms: int = Field(
-        8, ge=1, le=MAX_TERMS, description="The most terms that evolve; a formula is their weighted sum."
+        12, ge=1, le=MAX_TERMS, description="The trees of a program, which are summed; more with five classes or more."
     )
-    max_nodes: int = Field(64, ge=1, le=MAX_TREE_NODES, description="The size cap of a program, over all its terms.")
+    max_nodes: int = Field(
+        80, ge=1, le=MAX_TREE_NODES, description="The size cap of a program; with classes, 3 a term and at least 40."
+    )
     initial_depth: int = Field(2, ge=0, le=8, description="The greatest depth of a first-generation tree.")
     size_penalty: float = Field(3, ge=0, le=1000, description="The evidence that each node must bring; 0 for none.")
     holdout: float = Field(0.25, ge=0, le=0.9, description="The share of rows kept for testing, if no table is.")
     follow_costs: bool = Field(True, description="Let costs steer fitness and the decision, and not only judge them.")
     tuning: bool = Field(True, description="Tune the constants of the final formula of a regression.")
     clip: bool = Field(True, description="Hold an inexact, curved formula's predictions near the known targets.")
+
+    def for_classes(self, classes: int) -> Self:
+        """With the defaults of a classification. A label says less than a number, so long searches overfit sooner."""
+        terms = self.terms if "terms" in self.model_fields_set else min(max(self.terms, 3 * classes), MAX_TERMS)
+        own = {"terms": terms, "max_nodes": max(40, 3 * terms), "generations": 100}
+        return self.model_copy(update={name: own[name] for name in own.keys() - self.model_fields_set})

@@ -21,6 +21,8 @@ from arena.store.runs import Arrays
 
 _MOST_EVIDENCE = 3000
 """Beyond this many cases the size penalty stops shrinking, so that formulas for large tables stay readable too."""
+_EXTREME_SHARE = 0.01
+"""The share of new cases that is reckoned to be extreme. It counts against terms that rest on a few cases."""
 
 
 class CaseTask(Task):
@@ -55,6 +57,7 @@ class CaseTask(Task):
         """Rows of (evaluations, the champion's error in the user's units), one for each new champion."""
         self.errors = np.empty(0)
         """The unweighted error of each program last evaluated."""
+        self._leverages = np.zeros(1)
 
     def cost(self, generation: int) -> int:
         return self.settings.population + self.reserve
@@ -71,7 +74,7 @@ class CaseTask(Task):
         """Fitness for each population. It also fills `errors`, as running through `case_errors` does."""
         programs = populations[0]
         if self.examiner.scaled and self.measure == "squared":
-            self.errors = self.examiner.squared_errors(programs)
+            self.errors, self._leverages = self.examiner.squared_errors(programs)
             return [-self.charged(self.errors, programs)]
         total = sum(self.losses(errors).sum(axis=1).astype(np.float64) for _, errors in self.case_errors(programs))
         return [-self.charged(np.divide(total, len(self.cases)), programs)]
@@ -97,7 +100,8 @@ class CaseTask(Task):
             "squared": CLASS_FLOOR if self.cases.classes else 3e-5,
         }
         floor = floors[self.measure]
-        return np.log(errors + floor) + self.node_cost / (1 if self.measure == "squared" else 2) * programs.sizes
+        feared = errors * (1 + _EXTREME_SHARE * self._leverages) + floor
+        return np.log(feared) + self.node_cost / (1 if self.measure == "squared" else 2) * programs.sizes
 
     def crown(self, programs: Programs, charges: np.ndarray) -> None:
         best = ranking(-charges, programs.sizes, 1)[0]

@@ -76,10 +76,23 @@ class Algebra:
     def __init__(self, language: Language, units: Sequence[Unit], expand: bool) -> None:
         self.language, self.units, self.expand = language, dict(zip(language.inputs, units)), expand
 
-    def products(self, program: Program) -> list[str]:
-        """The different products that the program's trees are sums of. No tree may have a pole."""
-        trees = self.language.fold(program, self._leaf, self._branch).values()
-        return list(dict.fromkeys(product_text(product) for tree in trees for product in tree if product))
+    def products(self, program: Program, with_kin: bool = False) -> tuple[str, ...]:
+        """The different products that the program's trees are sums of. No tree may have a pole.
+
+        `with_kin` adds those in which one column's power is one higher, or one nearer 0. They have no poles either.
+        """
+        products = [
+            product for tree in self.language.fold(program, self._leaf, self._branch).values() for product in tree
+        ]
+        if with_kin:
+            products += [
+                self._joined(product, ((text, step),))
+                for product in products
+                for text, power in product
+                for step in ((1, -1) if power > 0 else (1,))
+                if text in self.units
+            ]
+        return tuple(dict.fromkeys(product_text(product) for product in products if product))
 
     def _leaf(self, _: int, content: str | np.float32) -> Sum:
         if not isinstance(content, str):
@@ -105,6 +118,9 @@ class Algebra:
                 return self._call("({2} if {0} > {1} else {3})", arguments)
             case "min" | "max" if first == last:
                 return first
+            case "sin" | "tanh" | "cos" if all(factor < 0 for product, factor in first.items() if product):
+                mirrored = self._call(f"{primitive.name}({{}})", [self._times(first, {(): -1.0})])
+                return mirrored if primitive.name == "cos" else self._times(mirrored, {(): -1.0})
             case "sqrt" | "abs" | "log" if len(first) == 1 and () not in first:  # bring the factor outside
                 ((product, factor),) = first.items()
                 inner = self._call(f"{primitive.name}({{}})", [{product: float(np.sign(factor))}])

@@ -28,11 +28,15 @@ class Bounds:
 
     def safe(self, programs: Programs) -> np.ndarray:
         """Flags of shape (programs, trees)."""
-        safe = np.empty((len(programs), self._trees), np.bool_)
+        return np.isfinite(self.ranges(programs)[:, :, 1])
+
+    def ranges(self, programs: Programs) -> np.ndarray:
+        """(programs, trees, 2): bounds on each tree's values, which are infinite if it is not safe."""
+        ranges = np.empty((len(programs), self._trees, 2))
         stack = np.zeros((int(programs.sizes.max()) + 4, 2))
         nodes = programs.symbols, programs.constants, programs.starts
-        _find_safe(self._rules, self._arity, self._leaves, *nodes, stack, safe)
-        return safe
+        _find_ranges(self._rules, self._arity, self._leaves, *nodes, stack, ranges)
+        return ranges
 
 
 @inlined
@@ -63,7 +67,7 @@ def _interval(rule: int, a: float, b: float, c: float, d: float) -> tuple[float,
 
 
 @jit
-def _find_safe(
+def _find_ranges(
     rules: np.ndarray,
     arity: np.ndarray,
     leaves: np.ndarray,
@@ -71,10 +75,10 @@ def _find_safe(
     constants: np.ndarray,
     starts: np.ndarray,
     stack: np.ndarray,
-    safe: np.ndarray,
+    ranges: np.ndarray,
 ) -> None:
-    """Fill `safe`. On `stack`, a subtree that is not safe has an infinite range, which it passes on."""
-    for program in range(len(safe)):
+    """Fill `ranges`. A subtree that is not safe has an infinite range, which it passes on."""
+    for program in range(len(ranges)):
         top = 1
         for node in range(starts[program + 1] - 1, starts[program] - 1, -1):
             symbol = symbols[node]
@@ -93,5 +97,5 @@ def _find_safe(
                     low, high = -np.inf, np.inf
             top += 1 - arity[symbol]
             stack[top, 0], stack[top, 1] = low, high
-        for tree in range(safe.shape[1]):
-            safe[program, tree] = stack[top - tree, 1] < _HUGE
+        for tree in range(ranges.shape[1]):
+            ranges[program, tree, 0], ranges[program, tree, 1] = stack[top - tree, 0], stack[top - tree, 1]

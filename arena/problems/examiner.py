@@ -48,10 +48,13 @@ class Examiner:
                 self._means = np.array([targets.mean()])
             self._variance = 1 - (self._means**2).sum() if cases.classes else targets.var()
 
-    def squared_errors(self, programs: Programs) -> np.ndarray:
-        """Each scaled program's mean squared error, in one pass. A class's target is 1 on its cases and 0 elsewhere."""
-        explained = self._solve(programs, assemble(self.language, programs, self.copies), self._readouts(0))
-        return np.maximum(self._variance - explained, 0)
+    def squared_errors(self, programs: Programs) -> tuple[np.ndarray, np.ndarray]:
+        """Each scaled program's mean squared error, in one pass. A class's target is 1 on its cases and 0 elsewhere.
+
+        With them come leverages: how much noise in the targets could show in a prediction for an extreme new case.
+        """
+        explained, reach = self._solve(programs, assemble(self.language, programs, self.copies), self._readouts(0))
+        return np.maximum(self._variance - explained, 0), reach / len(self.cases)
 
     def readouts(self, programs: Programs, bytecode: Bytecode | None = None) -> np.ndarray:
         """(programs, scores, 1 + trees)."""
@@ -87,6 +90,7 @@ class Examiner:
         spread(lambda begin, end: work(slice(begin * group, end * group)), -(-programs // group), self.threads)
 
     def _solve(self, programs: Programs, bytecode: Bytecode, readouts: np.ndarray) -> np.ndarray:
+        """Fill `readouts`, unless it is empty. Returns a row of explained variances and one of reaches."""
         totals = np.zeros((len(programs), sum_count(self.trees, self.scores)))
 
         def work(some: slice) -> None:
@@ -95,11 +99,11 @@ class Examiner:
             add_up(*natives, bytecode.code, bytecode.entries[some], self._inputs, self._wanted, *scratch, totals[some])
 
         self._share_out(work, len(programs), len(self.cases))
-        explained, discriminant = np.empty(len(programs)), bool(self.cases.classes and len(readouts))
-        scratch = np.zeros((self.trees + self.scores, self.trees)), np.zeros(self.trees)
-        safe = self.bounds.safe(programs)
-        solve_readouts(totals / self._weight, safe, self._means, discriminant, *scratch, readouts, explained)
-        return explained
+        results, discriminant = np.empty((2, len(programs))), bool(self.cases.classes and len(readouts))
+        scratch = np.zeros((self.trees + self.scores, self.trees)), *np.zeros((2, self.trees))
+        ranges = self.bounds.ranges(programs)
+        solve_readouts(totals / self._weight, ranges, self._means, discriminant, *scratch, readouts, *results)
+        return results
 
     def _answer(self, bytecode: Bytecode, readouts: np.ndarray, inputs: np.ndarray) -> np.ndarray:
         answers = np.empty((len(readouts), len(inputs), self.width), np.float32)

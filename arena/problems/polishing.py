@@ -1,7 +1,8 @@
 """Turns a champion into a model: drops the terms that do not earn their place, fits the rest again and rounds."""
 
 import re
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -15,16 +16,20 @@ from arena.problems.examiner import Examiner
 from arena.problems.formulas import size_of, work_out
 from arena.problems.model import Model
 
-_ROWS = 100_000
+_ROWS = 50_000
 """The most rows that the final coefficients are fitted on."""
 _EXACT = 1e-9
 """A share of the variance that is left unexplained only by rounding."""
+_NEARLY_EXACT = 1e-4
+_MOST_TERMS = 200
+_CRITERION = attrgetter("criterion")
 _STRAIGHT = re.compile(r"\(*\w+( [-+/] [\d.e+-]+\))*")
 """A term that is one column, perhaps shifted or scaled."""
 
 
 class _Terms(NamedTuple):
     criterion: float
+    error: float
     texts: list[str]
     standard: np.ndarray
     """(terms, rows), each with mean 0 and spread 1."""
@@ -57,9 +62,12 @@ def polished(
     else:
         wanted = standardised(truths[rows])[0][None]
     values = dict(zip(dataset.columns.names, dataset.train.values[:, rows]))
-    ways = dict.fromkeys(tuple(Algebra(language, dataset.units, expand).products(program)) for expand in (False, True))
-    terms = min((_pruned(texts, values, wanted, node_cost) for texts in ways), key=lambda terms: terms.criterion)
-    common = {"target": dataset.target, "columns": dataset.columns, "terms": terms.texts}
+    factored, expanded = (Algebra(language, dataset.units, expand) for expand in (False, True))
+    ways = dict.fromkeys([factored.products(program), expanded.products(program)])
+    terms = min((_pruned(texts, values, wanted, node_cost) for texts in ways), key=_CRITERION)
+    if terms.error < _NEARLY_EXACT:  # single precision cannot tell such a fit from the exact law beside it
+        terms = min(terms, _pruned(expanded.products(program, True), values, wanted, node_cost), key=_CRITERION)
+    common: dict[str, Any] = {"target": dataset.target, "columns": dataset.columns, "terms": terms.texts}
     if classes:
         follows_costs = follow_costs and dataset.target.costs is not None
         return Model(**common, **_logistic(terms, truths[rows], wanted.mean(axis=1)), follows_costs=follows_costs)
@@ -74,9 +82,9 @@ def polished(
 
 def _pruned(texts: tuple[str, ...], values: dict[str, np.ndarray], wanted: np.ndarray, node_cost: float) -> _Terms:
     """Backward elimination: while dropping a term saves more in size than it adds in error, the best such goes."""
-    count = wanted.shape[1]
-    usable, standard, moments = [], np.empty((len(texts), count)), np.empty((len(texts), 2))
-    for text in sorted(texts, key=len):
+    count, texts = wanted.shape[1], tuple(sorted(texts, key=len)[:_MOST_TERMS])
+    usable, standard, moments = list[str](), np.empty((len(texts), count)), np.empty((len(texts), 2))
+    for text in texts:
         column = work_out(text, values)
         if np.isfinite(column).all() and np.ptp(column) > 1e-12 * np.abs(column).max():
             standard[len(usable)], *moments[len(usable)] = standardised(column)
@@ -92,11 +100,11 @@ def _pruned(texts: tuple[str, ...], values: dict[str, np.ndarray], wanted: np.nd
         gains = costs[kept] - np.log1p((slopes**2).sum(axis=1) / np.abs(np.diag(inverse)) / error)
         if not kept or gains.max() < 0:
             criterion = np.log(error) + costs[kept].sum()
-            return _Terms(criterion, [usable[place] for place in kept], standard[kept], *moments[kept].T)
+            return _Terms(criterion, error, [usable[place] for place in kept], standard[kept], *moments[kept].T)
         del kept[gains.argmax()]
 
 
-def _logistic(terms: _Terms, truths: np.ndarray, shares: np.ndarray) -> dict[str, list]:
+def _logistic(terms: _Terms, truths: np.ndarray, shares: np.ndarray) -> dict[str, Any]:
     priors = np.log(shares) if len(shares) > 2 else np.log(shares[1:] / shares[0])
     slopes, intercepts = np.zeros((len(priors), 0)), priors
     if terms.texts:

@@ -16,8 +16,11 @@ from arena.lanes.native import Native, compile_kernel
 from arena.lanes.operations import FLOAT
 from arena.lanes.structures import where
 
+# Shares of a tree's mean square. Without them, evolution finds the rounding in single-precision sums and fits that.
 _RIDGE = 1e-6
-"""A share of each tree's mean square. It outweighs the rounding in single-precision sums, so noise explains nothing."""
+_LEAST_NOVELTY = 1e-5
+_SCATTER = 1e-2
+"""A share of a tree's variance that is always left within classes, even if it tells them apart perfectly."""
 
 
 def sum_count(trees: int, scores: int) -> int:
@@ -49,11 +52,15 @@ def summing_kernel(trees: int, classes: int, copies: int) -> Native:
 
 
 @inlined
-def _eliminate(matrix: np.ndarray, trees: int) -> None:
-    """Cholesky factors in place, with the diagonal inverted; the rows after `trees` are right-hand sides."""
+def _eliminate(matrix: np.ndarray, least: np.ndarray) -> None:
+    """Cholesky factors in place, with the diagonal inverted; the rows below the square are right-hand sides.
+
+    A tree that adds no more than its `least` variance to those before it is left out.
+    """
+    trees = len(least)
     for column in range(trees):
         pivot = matrix[column, column]
-        inverse = matrix[column, column] = 1 / math.sqrt(pivot) if pivot > 1e-25 else 0.0
+        inverse = matrix[column, column] = 1 / math.sqrt(pivot) if pivot > least[column] else 0.0
         for row in range(column + 1, len(matrix)):
             factor = matrix[row, column] = matrix[row, column] * inverse
             for other in range(column + 1, min(row + 1, trees)):
@@ -63,25 +70,29 @@ def _eliminate(matrix: np.ndarray, trees: int) -> None:
 @jit
 def solve_readouts(
     moments: np.ndarray,
-    usable: np.ndarray,
+    ranges: np.ndarray,
     target_means: np.ndarray,
     discriminant: bool,
     matrix: np.ndarray,
     means: np.ndarray,
+    least: np.ndarray,
     readouts: np.ndarray,
     explained: np.ndarray,
+    reach: np.ndarray,
 ) -> None:
-    """Fill `explained` (the variance that least squares removes) and `readouts`, unless that is empty.
+    """Fill `explained` (the variance that least squares removes), `reach` and, unless it is empty, `readouts`.
 
-    `moments` are the kernel's sums as means. A tree that is not `usable`, or that overflowed, gets no weight.
-    `matrix` (trees + scores, trees) and `means` (trees) are scratch.
+    `moments` are the kernel's sums as means. A tree with an infinite range gets no weight. `reach` is the sum of the
+    squares of how many standard deviations each tree can stray. `matrix`, `means` and `least` are scratch.
     """
-    trees, scores = usable.shape[1], len(target_means)
+    trees, scores = ranges.shape[1], len(target_means)
     for program in range(len(moments)):
-        at = 0
+        at, reach[program] = 0, 0.0
         for tree in range(trees):
             mean_square = moments[program, at + 1 + scores + tree]
-            usable[program, tree] = used = usable[program, tree] and mean_square < 1e30
+            low, high = ranges[program, tree, 0], ranges[program, tree, 1]
+            used = high < np.inf and mean_square < 1e30
+            least[tree] = _LEAST_NOVELTY * mean_square + 1e-25 if used else np.inf
             mean = means[tree] = moments[program, at] if used else 0.0
             for score in range(scores):
                 covariance = moments[program, at + 1 + score] - mean * target_means[score]
@@ -90,10 +101,13 @@ def solve_readouts(
                 covariance = moments[program, at + 1 + scores + other] - mean * means[other]
                 for score in range(scores if discriminant else 0):  # leave the scatter within classes
                     covariance -= matrix[trees + score, tree] * matrix[trees + score, other] / target_means[score]
-                matrix[tree, other] = covariance if used and usable[program, other] else 0.0
-            matrix[tree, tree] += _RIDGE * mean_square if used else 0.0
+                matrix[tree, other] = covariance if used and least[other] < np.inf else 0.0
+            variance = mean_square - mean * mean
+            if variance > least[tree]:
+                matrix[tree, tree] += _RIDGE * mean_square + _SCATTER * variance * discriminant
+                reach[program] += max(high - mean, mean - low) ** 2 / variance
             at += 2 + scores + tree
-        _eliminate(matrix, trees)
+        _eliminate(matrix, least)
         explained[program] = 0.0
         for score in range(scores):
             gain = 0.0

@@ -45,12 +45,12 @@ def tuned(examiner: Examiner, program: Program) -> tuple[Program, int]:
         slopes = coefficients @ (run_programs(examiner.language, moved(best, np.diag(nudges)), inputs) - outputs)
         change = fitted(np.vstack([slopes, outputs]), left)[0][: len(places)] * nudges
         trials, before = moved(best, np.outer(_LENGTHS, change)), left @ left
-        safe = examiner.bounds.safe(trials).all(axis=1)
+        safe = examiner.bounds.safe(trials)
         for index, values in enumerate(run_programs(examiner.language, trials, inputs)):
-            if safe[index] and (fit := fitted(values, targets))[1] @ fit[1] < left @ left:
+            if safe[index].all() and (fit := fitted(values, targets))[1] @ fit[1] < left @ left:
                 best, outputs, (coefficients, left) = trials[index], values, fit
         if left @ left >= 0.999 * before:
             break
-    before, after = examiner.squared_errors(Programs.of([program, best]))
+    before, after = examiner.squared_errors(Programs.of([program, best]))[0]
     pays = after < before * np.exp(-2 * len(places) / len(cases)) + 1e-6  # Akaike's criterion
     return best if pays else program, spent + 2

@@ -1,7 +1,7 @@
 """`arena.evolve`: coevolve strategies for a game."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from arena.errors import ArenaError, GameError
 from arena.evolution.coevolution import Coevolution
 from arena.evolution.loop import Evolution, Progress, check_budget
 from arena.evolution.settings import GameSettings, plain_keys
+from arena.evolution.surrogate_settings import game_defaults, point_out_idle
 from arena.matches.engine import Engine, engine_for
 from arena.matches.global_random import FROZEN, USE_RANDOM
 from arena.matches.loader import GameLike
@@ -19,6 +20,7 @@ from arena.store.files import read_document
 from arena.store.finding import StrategyLike, find_strategies
 from arena.store.game_runs import GameRun, describe_game
 from arena.store.strategies import Strategy
+from arena.surrogate.payoff import Payoff
 from arena.validation import validated
 
 OnProgress = Callable[[Progress], object] | None
@@ -32,6 +34,7 @@ class Evolved:
     matches: int
     """Those played to assign fitness."""
     all_matches: int
+    """With the play-off, and a surrogate's audits and probes."""
     steps: int
     """World steps in `matches`, over all episodes."""
     seconds: float
@@ -40,6 +43,7 @@ class Evolved:
     """The mean size of a strategy in the last generation."""
     settings: GameSettings
     folder: Path | None
+    surrogate: Payoff | None = None
 
 
 def evolve(
@@ -79,13 +83,18 @@ def evolve(
 
 
 def game_settings(engine: Engine, given: Mapping[str, Any]) -> GameSettings:
-    """What is given, over the game's own settings, over the defaults."""
+    """What is given, over the game's own settings, over the defaults. The surrogate has a few of its own."""
     own = dict(engine.game.settings)
     if given.get("budget") is not None:
         own.pop("generations", None)
     elif given.get("generations") is not None:
         own.pop("budget", None)
-    return validated(GameSettings, own | dict(given), "Settings")
+    settings = validated(GameSettings, own | dict(given), "Settings")
+    point_out_idle(settings)
+    if not settings.surrogate:
+        return settings
+    defaults = game_defaults(len(engine.roles), settings.population, given)
+    return settings.model_copy(update={name: value for name, value in defaults.items() if name not in given})
 
 
 def resume_game(run: GameRun, settings: Mapping[str, Any], threads: int | None, progress: OnProgress) -> Evolved:
@@ -99,7 +108,12 @@ def _task(engine: Engine, settings: GameSettings, founders: Sequence[Strategy], 
     programs = {
         role.name: [s.compile(engine) for s in founders if s.role_in(engine) == role.name] for role in engine.roles
     }
-    task = Coevolution(engine, settings, thread_count(threads), programs)
+    kind = Coevolution
+    if settings.surrogate:  # scikit-learn is slow to import
+        from arena.evolution.screened_coevolution import ScreenedCoevolution
+
+        kind = ScreenedCoevolution
+    task = kind(engine, settings, thread_count(threads), programs)
     check_budget(task, settings)
     if engine.freezes_chance:
         raise GameError(f"The rules use a global `random`.{FROZEN} {USE_RANDOM} `arena check` finds the line.")
@@ -121,14 +135,18 @@ def _carry_out(task: Coevolution, run: GameRun | None, progress: OnProgress) -> 
             champions[role.name] = Strategy.of(engine, role.name, winner.program, f"{role.name}-champion", about)
             if run:
                 champions[role.name].save(run.champion_file(role.name))
+    payoff = task.payoff()
+    if run and payoff:
+        run.describe(run.description | {"surrogate": asdict(payoff)})
     return Evolved(
         champions,
         evolution.generation,
-        task.spent,
+        task.spent - task.checks,
         task.spent + playoff_matches,
         task.steps,
         evolution.seconds,
         float(np.concatenate([population.sizes for population in evolution.populations]).mean()),
         settings,
         run.folder if run else None,
+        payoff,
     )

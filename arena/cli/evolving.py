@@ -1,5 +1,6 @@
 """`arena evolve`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -53,14 +54,16 @@ def print_evolved(result: "Evolved", as_json: bool) -> None:
     files = {role: GameRun(result.folder).champion_file(role) for role in result.champions}
     if as_json:
         figures = ("generations", "matches", "all_matches", "steps", "seconds", "mean_nodes", "folder")
-        print_json(
-            {name: getattr(result, name) for name in figures} | {"champions": files, "seed": result.settings.seed}
-        )
+        document = {name: getattr(result, name) for name in figures}
+        payoff = {"surrogate": asdict(result.surrogate)} if result.surrogate else {}
+        print_json(document | {"champions": files, "seed": result.settings.seed} | payoff)
         return
     say(
         f"{result.generations:,} generations, {result.all_matches:,} matches and {result.steps:,} steps "
         f"in {result.seconds:.1f} s, with seed {result.settings.seed}."
     )
+    if result.surrogate:
+        say(str(result.surrogate))
     for role, file in files.items():
         say(f"Champion {role}: {file}")
     say(f'Next: arena watch "{result.folder}", or arena report "{result.folder}"')

@@ -29,6 +29,9 @@ class Meetings(NamedTuple):
     def mean_scores(self, sizes: Sequence[int]) -> list[np.ndarray]:
         return self.means(sizes, self.scores)
 
+    def have_played(self, sizes: Sequence[int]) -> list[np.ndarray]:
+        return [ones == 1 for ones in self.means(sizes, np.ones(self.pairs.shape))]
+
     def beaten(self, champions: np.ndarray, column: int) -> np.ndarray:
         """The share of episodes that each past champion lost."""
         return np.array([1 - self.success[self.pairs[:, column] == index, column].mean() for index in champions])

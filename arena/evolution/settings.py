@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from arena.evolution.surrogate_settings import MatchScreeningSettings
+
 MAX_POPULATION = 100_000
 MAX_TREE_NODES = 2_000
 
@@ -74,7 +76,7 @@ class TreeSettings(RunSettings):
     graft_mutation: float = _rate(0.2, "has a subtree wrapped in a new node")
 
 
-class GameSettings(TreeSettings):
+class GameSettings(MatchScreeningSettings, TreeSettings):
     """The settings of `arena evolve`."""
 
     topology: TopologyName = Field("k-random", description="Who meets whom.")

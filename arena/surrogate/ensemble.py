@@ -30,8 +30,15 @@ class Ensemble:
         """Add an SVM fitted to these rows, or to an even spread of MAX_ROWS of them. Both labels must occur."""
         by_label, step = np.argsort(labels, kind="stable"), -(-len(labels) // (MAX_ROWS - 1))
         rows = np.union1d(by_label[::step], by_label[-1])  # the two ends keep a rare label from being lost
-        members = [fit_machine(features[rows], labels[rows], self.kernel, self.bias), *self.members]
-        self.members = [member for age, member in enumerate(members[:MAX_MEMBERS]) if self.alpha**age >= _FADED]
+        self.add(fit_machine(features[rows], labels[rows], self.kernel, self.bias))
+
+    def add(self, machine: Machine) -> None:
+        members = [machine, *self.members][:MAX_MEMBERS]
+        self.members = [member for age, member in enumerate(members) if self.alpha**age >= _FADED]
+
+    def slide(self, added: int, kept: int) -> None:
+        """For linear SVMs whose features are a queue: `added` have joined its end, and only the last `kept` stay."""
+        self.members = [m._replace(weights=np.append(m.weights, np.zeros(added))[-kept:]) for m in self.members]
 
     def margins(self, features: np.ndarray) -> np.ndarray:
         """The members' weighted mean: above zero for True, and near zero when unsure."""

@@ -105,11 +105,11 @@ class Surrogate:
         yield
         self.seconds[account] += time.perf_counter() - began
 
-    def payoff(self, real: int) -> Payoff:
+    def payoff(self, real: int, unit: str = "evaluations") -> Payoff:
         """`real` is how many evaluations or matches the "real" account paid for."""
         accuracy = self.right / self.audited if self.audited else None
         spent, spared = self.seconds["surrogate"], self.saved * self.seconds["real"] / max(real, 1)
-        return Payoff(self.saved, self.screened, self.audited, accuracy, self.fallbacks, spent, spared)
+        return Payoff(self.saved, self.screened, self.audited, accuracy, self.fallbacks, spent, spared, unit)
 
     def record(self) -> dict[str, object]:
         """For a run's log. It holds no times, so that the same seed gives the same log."""

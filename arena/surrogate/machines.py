@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.svm import SVC, LinearSVC
+from sklearn.svm import SVC, SVR, LinearSVC
 
 Kernel = Literal["linear", "rbf"]
 
@@ -32,3 +32,14 @@ def fit_machine(features: np.ndarray, labels: np.ndarray, kernel: Kernel, bias: 
     gamma = 1 / (features.var(axis=0).sum() or 1.0)
     svm = SVC(gamma=gamma, random_state=0).fit(features, labels)
     return Machine(svm.dual_coef_[0], np.array(svm.intercept_[0]), svm.support_vectors_, np.array(gamma))
+
+
+def fit_on_likeness(alike: np.ndarray, targets: np.ndarray, features: int, bias: bool) -> Machine:
+    """A regression, given how alike each two rows are.
+
+    The machine is linear in `features` likenesses, of which the last are those to these rows.
+    """
+    svm = SVR(kernel="precomputed", C=2, tol=0.1).fit(alike, targets)
+    weights = np.zeros(features)
+    weights[features - len(targets) + svm.support_] = svm.dual_coef_[0]
+    return Machine(weights, np.array(svm.intercept_[0] * bias), np.empty((0, 0)), np.array(0.0))

@@ -19,6 +19,8 @@ class Payoff:
     """On learning, predicting and surplus offspring."""
     seconds_saved: float
     """`saved`, at this run's mean time for a real one."""
+    unit: str = "evaluations"
+    """What `saved` counts."""
 
     def __str__(self) -> str:
         accuracy = (
@@ -26,7 +28,7 @@ class Payoff:
         )
         verdict = "it paid in time" if self.seconds_saved > self.seconds_spent else "it did not pay in time"
         return (
-            f"The surrogate stood in for {self.saved:,} real evaluations, screened out {self.screened:,} surplus "
+            f"The surrogate stood in for {self.saved:,} real {self.unit}, screened out {self.screened:,} surplus "
             f"offspring and was {accuracy}. It took {self.seconds_spent:.2f} s and saved {self.seconds_saved:.2f} s: "
             f"{verdict}."
         )

@@ -1,0 +1,137 @@
+"""A surrogate that predicts a match from descriptions of its two strategies."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import rankdata
+
+from arena.store.runs import Arrays
+from arena.surrogate.ensemble import Ensemble
+from arena.surrogate.guarded import MIN_ROWS, Doubt, Surrogate
+from arena.surrogate.likeness import distances, likeness
+from arena.surrogate.machines import fit_on_likeness
+
+_SPREAD = 12**0.5
+"""Makes evenly spread ranks have a variance of 1."""
+_NOISE = 0.02
+"""Even a match between known strategies is as unsure as one with a strategy this far from them."""
+_CHUNK = 2_048
+
+
+class Played(NamedTuple):
+    """Real matches, the oldest first."""
+
+    first: np.ndarray
+    second: np.ndarray
+    """The descriptions of A and of B."""
+    results: np.ndarray
+    success: np.ndarray
+
+
+class Forecaster(Surrogate):
+    """Each SVM is a regression on the latest `window` real matches, and gives the rank of a result among them.
+
+    Two matches are as alike as their strategies are, seat by seat, added up. A prediction is therefore a term for each
+    strategy, and that term is its rating: what it and those that behave like it achieved, allowing for whom they met.
+    An ensemble's features are the likenesses to the remembered matches. Each role has its own.
+    """
+
+    def __init__(self, roles: int, window: int, alpha: float, min_accuracy: float, coin: bool) -> None:
+        super().__init__(Ensemble(alpha), min_accuracy, coin)
+        self.ensembles = [self.ensemble, Ensemble(alpha)][:roles]
+        self.symmetric, self.window = roles == 1, window
+        self.capacity = window * 3 // 2  # the older SVMs rest on matches that have left the window
+        self.played = Played(*np.empty((4, 0, 2), np.float32))
+
+    def remember(self, new: Played) -> None:
+        """Add one generation's real matches, at most `window` of them, and fit an SVM for each role."""
+        count, new = len(new.results), new._replace(results=np.where(np.isfinite(new.results), new.results, -3e38))
+        if len(self.played.results):
+            new = Played(*(np.concatenate(both)[-self.capacity :] for both in zip(self.played, new)))
+        for ensemble in self.ensembles:
+            ensemble.slide(count, len(new.results))
+        self.played = new
+        latest = slice(-max(count, MIN_ROWS), None)
+        if len(new.results) < MIN_ROWS:
+            self.learning_doubt = Doubt.TOO_LITTLE_DATA
+        elif not (np.ptp(new.success[latest, 0]) and np.ptp(self._outcomes(new.results[latest]), axis=0).any()):
+            self.learning_doubt = Doubt.ONE_CLASS
+        else:
+            self.learning_doubt = Doubt.NONE
+            if not self.coin:
+                self._relearn()
+
+    def _outcomes(self, results: np.ndarray) -> np.ndarray:
+        """What is predicted, with a column for each role. With one role it is A's lead."""
+        return results[:, :1] - results[:, 1:] if self.symmetric else results
+
+    def _relearn(self) -> None:
+        recent = Played(*(array[-self.window :] for array in self.played))
+        outcomes, count = self._outcomes(recent.results), len(recent.results)
+        alike = likeness(distances(recent.first, recent.first)) + likeness(distances(recent.second, recent.second))
+        if self.symmetric:  # a match with the seats swapped has the opposite result
+            swapped = likeness(distances(recent.first, recent.second))
+            alike, outcomes = alike - swapped - swapped.T, np.concatenate([outcomes, -outcomes])
+        ranks = (rankdata(outcomes, axis=0)[:count] - 0.5) / len(outcomes)  # a few routs must not drown the rest
+        for ensemble, targets in zip(self.ensembles, (ranks.T - 0.5) * _SPREAD):
+            ensemble.add(fit_on_likeness(alike, targets, len(self.played.results), bias=not self.symmetric))
+
+    def rate(self, role: int, descriptions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What each strategy adds to the prediction for each role, (strategies, roles), and its novelty.
+
+        Novelty is the distance to the nearest strategy in a remembered match.
+        """
+        terms, novelty = np.zeros((len(descriptions), len(self.ensembles))), np.empty(len(descriptions))
+        for begin in range(0, len(descriptions), _CHUNK):
+            rows = slice(begin, begin + _CHUNK)
+            apart = distances(descriptions[rows], self.played[role])
+            features, novelty[rows] = likeness(apart), apart.min(axis=1)
+            if self.symmetric:
+                apart = distances(descriptions[rows], self.played.second)
+                features, novelty[rows] = features - likeness(apart), np.minimum(novelty[rows], apart.min(axis=1))
+            if not self.coin:
+                terms[rows] = np.stack([ensemble.margins(features) for ensemble in self.ensembles], axis=1)
+        return terms, novelty
+
+    def forecast(
+        self, rated: Sequence[tuple[np.ndarray, np.ndarray]], pairs: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Margins (matches, 2), above zero for a better result than the median, and how sure each match is.
+
+        `rated` is what `rate` gave for each role's strategies, which `pairs` index.
+        """
+        if self.coin:
+            return rng.uniform(-_SPREAD / 2, _SPREAD / 2, (len(pairs), 1)) * [1, -1], rng.random(len(pairs))
+        (first, first_novelty), (second, second_novelty), (a, b) = rated[0], rated[-1], pairs.T
+        if self.symmetric:
+            margins = (first[a] - second[b]) * [1, -1]
+        else:  # both terms include the bias
+            nothing = np.zeros(len(self.played.results))
+            margins = first[a] + second[b] - [ensemble.margins(nothing) for ensemble in self.ensembles]
+        return margins, np.abs(margins).min(axis=1) / (_NOISE + first_novelty[a] + second_novelty[b])
+
+    def stand_ins(self, margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The results and shares of episodes won that have these ranks among recent matches."""
+        ranks = margins / _SPREAD + 0.5
+
+        def at_ranks(real: np.ndarray) -> np.ndarray:
+            pools = [real.ravel()] * 2 if self.symmetric else real.T
+            return np.stack([np.quantile(pool, own.clip(0, 1)) for pool, own in zip(pools, ranks.T)], axis=1)
+
+        return at_ranks(self.played.results[-self.window :]), at_ranks(self.played.success[-self.window :])
+
+    def audit_matches(self, margins: np.ndarray, results: np.ndarray) -> None:
+        """Right means that A came out ahead or behind as predicted; with two roles, above or below its median."""
+        median = 0 if self.symmetric else np.median(self.played.results[-self.window :, 0])
+        self.tally(margins[:, 0] * (self._outcomes(results)[:, 0] - median) > 0)
+
+    def pack(self) -> Arrays:
+        second = {} if self.symmetric else self.ensembles[1].pack("second_")
+        return super().pack() | second | {f"played_{name}": array for name, array in self.played._asdict().items()}
+
+    def unpack(self, arrays: Arrays) -> None:
+        super().unpack(arrays)
+        if not self.symmetric:
+            self.ensembles[1].unpack(arrays, "second_")
+        self.played = Played(*(arrays[f"played_{name}"] for name in Played._fields))

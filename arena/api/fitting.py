@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +53,7 @@ class Fitted:
     mean_nodes: float
     """The mean size of a program in the last generation."""
     curve: tuple[tuple[int, float], ...] = field(repr=False)
-    """Points of (evaluations, the champion's training error), before its last refit. Each holds until the next."""
+    """Points of (evaluations, the least training error of a champion so far). Each holds until the next."""
     settings: FitSettings = field(repr=False)
     folder: Path | None
 
@@ -169,7 +170,7 @@ def carry_out(
         task.spent + tuning,
         evolution.seconds,
         float(evolution.populations[0].sizes.mean()),
-        curve_of(task),
+        tuple(accumulate(curve_of(task), lambda best, point: (point[0], min(best[1], point[1])))),
         settings,
         run.folder if run else None,
     )

@@ -21,6 +21,8 @@ from arena.store.runs import Arrays
 
 _MOST_EVIDENCE = 3000
 """Beyond this many cases the size penalty stops shrinking, so that formulas for large tables stay readable too."""
+_LENIENCE = 0.4
+"""The share of the size penalty that selection feels, which leaves room to explore. A champion must bear it all."""
 _EXTREME_SHARE = 0.01
 """The share of new cases that is reckoned to be extreme. It counts against terms that rest on a few cases."""
 
@@ -67,7 +69,7 @@ class CaseTask(Task):
         self.errors = np.zeros(len(programs))
         fitness = self.assess(populations, generation)
         self.spent += len(programs)
-        self.crown(programs, self.charged(self.errors, programs))
+        self.crown(programs, self.charged(self.errors, programs, 1.0))
         return fitness
 
     def assess(self, populations: Sequence[Any], generation: int) -> list[np.ndarray]:
@@ -89,8 +91,8 @@ class CaseTask(Task):
     def losses(self, errors: np.ndarray) -> np.ndarray:
         return errors if self.cases.classes else losses(errors, self.measure, self.tolerance)
 
-    def charged(self, errors: np.ndarray, programs: Programs) -> np.ndarray:
-        """Errors, raised by the size penalty. As in an information criterion, a node costs less the more cases."""
+    def charged(self, errors: np.ndarray, programs: Programs, share: float = _LENIENCE) -> np.ndarray:
+        """Errors, raised by a `share` of the size penalty. As in Akaike's criterion, more cases make nodes cheaper."""
         if not self.settings.size_penalty:
             return errors
         # The floor is the least error that can be told from none; without it, size would not count near a perfect fit.
@@ -101,7 +103,7 @@ class CaseTask(Task):
         }
         floor = floors[self.measure]
         feared = errors * (1 + _EXTREME_SHARE * self._leverages) + floor
-        return np.log(feared) + self.node_cost / (1 if self.measure == "squared" else 2) * programs.sizes
+        return np.log(feared) + share * self.node_cost / (1 if self.measure == "squared" else 2) * programs.sizes
 
     def crown(self, programs: Programs, charges: np.ndarray) -> None:
         best = ranking(-charges, programs.sizes, 1)[0]

@@ -92,7 +92,10 @@ def _pruned(texts: tuple[str, ...], values: dict[str, np.ndarray], wanted: np.nd
     standard, total = standard[: len(usable)], wanted.var(axis=1).sum()
     gram, links = standard @ standard.T / count + 1e-11 * np.eye(len(usable)), standard @ wanted.T / count
     # Even with no size penalty, a term that adds nothing must go.
-    costs, kept = (node_cost + 1e-6) * np.array([size_of(text) for text in usable]), list(range(len(usable)))
+    costs, kept = (
+        (node_cost + 1e-6) * np.array([_price(text, len(wanted) > 1) for text in usable]),
+        list(range(len(usable))),
+    )
     while True:
         inverse = np.linalg.inv(gram[np.ix_(kept, kept)])
         slopes = np.linalg.solve(gram[np.ix_(kept, kept)], links[kept])
@@ -104,11 +107,18 @@ def _pruned(texts: tuple[str, ...], values: dict[str, np.ndarray], wanted: np.nd
         del kept[gains.argmax()]
 
 
+def _price(term: str, has_classes: bool) -> float:
+    """In nodes. A curved term was picked from thousands, and on mere labels that flatters it more than a column."""
+    if not has_classes:
+        return size_of(term)
+    return 0.5 if _STRAIGHT.fullmatch(term) else size_of(term) + 2
+
+
 def _logistic(terms: _Terms, truths: np.ndarray, shares: np.ndarray) -> dict[str, Any]:
     priors = np.log(shares) if len(shares) > 2 else np.log(shares[1:] / shares[0])
     slopes, intercepts = np.zeros((len(priors), 0)), priors
     if terms.texts:
-        fit = LogisticRegression(max_iter=1000).fit(terms.standard.T, truths.astype(np.intp))
+        fit = LogisticRegression(C=0.3, max_iter=1000).fit(terms.standard.T, truths.astype(np.intp))
         slopes, intercepts = fit.coef_, fit.intercept_
     weights = [_rounded(terms, row, intercept, 0.005) for row, intercept in zip(slopes, intercepts)]
     return {"weights": weights, "fallback": priors.tolist()}

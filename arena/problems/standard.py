@@ -61,7 +61,7 @@ def _pagie(axis: np.ndarray, test: Problem | None = None) -> Problem:
 
 def _spirals(steps: np.ndarray, test: Problem | None = None) -> Problem:
     angle, radius = steps * np.pi / 16, 6.5 * (104 - steps) / 104
-    x, y = radius * np.sin(angle), radius * np.cos(angle)
+    x, y = (radius * np.sin(angle)).round(12), (radius * np.cos(angle)).round(12)
     return Problem({"x": np.append(x, -x), "y": np.append(y, -y)}, np.repeat([True, False], len(x)), test=test)
 
 

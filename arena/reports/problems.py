@@ -35,8 +35,8 @@ def write_report(run: Run) -> Path:
         raise ArenaError(f"{run.folder} is a run of an unknown kind, '{description['kind']}'. Upgrade Arena.")
     if not records:
         raise ArenaError(f"{run.folder} has no generations yet. Report when it has one.")
-    numbers = [name for name, value in records[-1].items() if not isinstance(value, str | list | dict)]
-    write_csv(run.folder / "report" / "generations.csv", numbers, ([r.get(n) for n in numbers] for r in records))
+    header = list(_numbers(records[-1]))
+    write_csv(run.folder / "report" / "generations.csv", header, (list(map(_numbers(r).get, header)) for r in records))
     page: Page = {
         "facts": {},
         "answer": "",
@@ -53,11 +53,18 @@ def write_report(run: Run) -> Path:
     return write_page(run.folder / "report.html", "problem.html", **page)
 
 
+def _numbers(record: dict[str, Any]) -> dict[str, Any]:
+    """A log line's numbers, with those of each population beside the others."""
+    sides = enumerate(record.get("populations", ()), 1)
+    own = {name: value for name, value in record.items() if not isinstance(value, str | list | dict)}
+    return own | {f"{name}_{number}": value for number, side in sides for name, value in side.items()}
+
+
 def _fit(run: Run, records: list[dict[str, Any]]) -> Page:
     dataset, settings = load_dataset(run), run.description["settings"]
     target, measure = dataset.target, _ERRORS[settings["error"]]
     if target.classes:
-        measure = "root mean squared error of the class scores" if settings["error"] == "squared" else "cost a row"
+        measure = "RMSE of the class scores" if settings["error"] == "squared" else "cost a row"
     page: Page = {
         "title": f"{target.name} in {run.description.get('table')}",
         "kind": "Classification" if target.classes else "Regression",

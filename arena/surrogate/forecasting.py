@@ -14,7 +14,7 @@ from arena.surrogate.machines import fit_on_likeness
 
 _SPREAD = 12**0.5
 """Makes evenly spread ranks have a variance of 1."""
-_NOISE = 0.02
+_NOISE = 0.1
 """Even a match between known strategies is as unsure as one with a strategy this far from them."""
 _CHUNK = 2_048
 
@@ -123,8 +123,10 @@ class Forecaster(Surrogate):
 
     def audit_matches(self, margins: np.ndarray, results: np.ndarray) -> None:
         """Right means that A came out ahead or behind as predicted; with two roles, above or below its median."""
-        median = 0 if self.symmetric else np.median(self.played.results[-self.window :, 0])
-        self.tally(margins[:, 0] * (self._outcomes(results)[:, 0] - median) > 0)
+        leads = self._outcomes(results)[:, 0]
+        if not self.symmetric:  # counting, unlike subtracting the median, also places a result that most matches have
+            leads = np.sign(leads[:, None] - self.played.results[-self.window :, 0]).sum(axis=1)
+        self.tally(margins[:, 0] * leads > 0)
 
     def pack(self) -> Arrays:
         second = {} if self.symmetric else self.ensembles[1].pack("second_")

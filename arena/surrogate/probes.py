@@ -1,6 +1,7 @@
 """Describes a strategy by what it does in some fixed situations, which are drawn from real episodes."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def draw_probes(
                 moments, stride = moments[::2], 2 * stride
             step += 1
         kept += moments
-    by_role = [sum(kept, [])] if engine.symmetric else zip(*kept)
+    by_role = [list(chain(*kept))] if engine.symmetric else zip(*kept)
     pools = [np.concatenate(situations, axis=1) for situations in by_role]
     return [pool[:, np.resize(rng.permutation(pool.shape[1]), SITUATIONS)] for pool in pools]
 

@@ -18,6 +18,7 @@ from arena.store.models import damaged_rows, load_rows, save_rows
 from arena.store.runs import Run
 from arena.validation import validated
 
+MAX_VALUE = 1e300
 _FEWEST_TO_SPLIT = 8
 
 
@@ -43,6 +44,10 @@ class Dataset:
 
     def cases(self) -> Cases:
         """The training rows in single precision, with every column brought near 1."""
+        names = [*(feature.column for feature in self.columns.features), self.target.name]
+        for name, values in zip(names, [*self.train.values, self.train.targets]):
+            if np.abs(values).max() > MAX_VALUE:
+                raise ArenaError(f"Column {quoted(name)} has a number beyond the limit of {MAX_VALUE:g}. Rescale it.")
         inputs = np.empty(self.train.values.shape, np.float32)
         for row, values, unit in zip(inputs, self.train.values, self.units):
             row[:] = (values - unit.origin) / unit.scale

@@ -134,7 +134,7 @@ def solution(formula: Solution, cases: Cases) -> list[Picture]:
         legend(axes)
         return [("The formula and its cases", svg(figure), "")]
     if len(names) == 2 and cases.classes:
-        figure, axes = chart(*names, size=(5.4, 4.8))
+        figure, axes = chart(names[0], names[1], size=(5.4, 4.8))
         axes.grid(False)
         regions = formula(**dict(zip(names, np.meshgrid(*spans)))) > 0
         extent = (spans[0][0], spans[0][-1], spans[1][0], spans[1][-1])

@@ -182,6 +182,7 @@ def test_a_class_first_seen_in_the_test_rows_counts_as_wrong():
         ({"max_nodes": 3}, "one node for each term"),
         ({"fitness": "csaw", "error": "squared"}, "--error hits"),
         ({"test": iris().iloc[:, 1:]}, "needs column 'sepal length"),
+        ({"table": iris().assign(big=1e308), "target": "kind"}, "beyond the limit"),
         ({"table": iris()[:50]}, "from 2 to 256 classes"),
     ],
 )

@@ -200,4 +200,4 @@ class GridSoccer(Game):
         run_in = Vec(0.8 * state.winner, 0)  # the scorer is shown inside the goal
         for side, cell in enumerate(state.players):
             shapes.append(Disc(cell + run_in * (state.winner == FACING[side]), 0.3, side, player=(side, 0)))
-        return [*shapes, Disc(state.ball + run_in + Vec(0.28, 0) * state.holder, 0.14, "ball")]
+        return [*shapes, Disc(state.ball + run_in + Vec(0.28, 0) * state.holder, 0.14, "ball", trail=True)]

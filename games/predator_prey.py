@@ -143,6 +143,10 @@ class PredatorPrey(Game):
     def score(self, state: State) -> tuple[Number, Number]:
         return TAG_REWARD * state.tags, -TAG_REWARD * state.tags - state.fines
 
+    def scoreboard(self, state: State) -> tuple[Number, Number]:
+        """The tags made, against the tags needed."""
+        return state.tags, self.tags_to_win
+
     def shaping(self, state: State) -> tuple[Number, Number]:
         """Predators that have yet to tag anything are told apart by how close they keep."""
         return -10 * state.distance / (self.steps * self.predators), 0

@@ -7,6 +7,7 @@ from arena import (
     Actions,
     Box,
     Disc,
+    Flag,
     Game,
     Line,
     Number,
@@ -50,9 +51,9 @@ class State:
 class Soccer(Game):
     """Two teams kick a ball at each other's goal, and the one with more goals at the end wins.
 
-    A player within reach of the ball may kick it in any direction. Hard kicks stray more, and kicks at the same moment
-    add up. After a goal all go back to their spots, with the ball nearer the side that conceded. Each team senses and
-    acts as if it attacked to the right.
+    A player within reach of the ball may kick it in any direction, and hard kicks stray more. A ball that several kick
+    at once squirts out, and team-mates weaken each other's kicks, so crowding does not pay. After a goal all go back to
+    their spots, with the ball nearer the side that conceded. Each team senses and acts as if it attacked to the right.
     """
 
     players: int = option(3, "players a side", 1, 11)
@@ -108,31 +109,36 @@ class Soccer(Game):
         }
 
     def step(self, state: State, actions: Actions, random: Random) -> State:
-        orders = [
-            (body, action, FACING[side]) for side in (0, 1) for body, action in zip(state.teams[side], actions[side])
-        ]
-        self.play_ball(state.ball, [(body, action.kick * facing) for body, action, facing in orders], random)
-        self.move_players([(body, action.move * facing) for body, action, facing in orders])
+        was_goal, conceded_at = self.is_goal(state.ball.position), sign(state.ball.position.x)
+        kicks = [[action.kick * facing for action in team] for team, facing in zip(actions, FACING)]
+        moves = [action.move * facing for team, facing in zip(actions, FACING) for action in team]
+        self.play_ball(state.ball, state.teams, kicks, random)
+        self.move_players(list(zip([*state.teams[0], *state.teams[1]], moves)))
 
+        kick_off = Body(Vec(0.15 * conceded_at, random.uniform(-0.3, 0.3)), Vec(0, 0))
+        state.ball = where(was_goal, kick_off, self.off_the_walls(state.ball))
+        state.teams = where(was_goal, [[Body(spot, Vec(0, 0)) for spot in team] for team in state.spots], state.teams)
         ball = state.ball.position
-        scored = (abs(ball.x) > self.end) & (abs(ball.y) < self.post)
-        state.goals = [goals + (scored & (ball.x * facing > 0)) for goals, facing in zip(state.goals, FACING)]
-        kick_off = Body(Vec(0.15 * sign(ball.x), random.uniform(-0.3, 0.3)), Vec(0, 0))
-        state.ball = where(scored, kick_off, self.off_the_walls(state.ball))
-        state.teams = where(scored, [[Body(spot, Vec(0, 0)) for spot in team] for team in state.spots], state.teams)
-        state.territory += state.ball.position.x
+        state.goals = [goals + (self.is_goal(ball) & (ball.x * way > 0)) for goals, way in zip(state.goals, FACING)]
+        state.territory += ball.x
         return state
 
-    def play_ball(self, ball: Body, kicks: list[tuple[Body, Vec]], random: Random) -> None:
+    def is_goal(self, ball: Vec) -> Flag:
+        return (abs(ball.x) > self.end) & (abs(ball.y) < self.post)
+
+    def play_ball(self, ball: Body, teams: list[list[Body]], kicks: list[list[Vec]], random: Random) -> None:
         kicked, rebound, kickers = Vec(0, 0), Vec(0, 0), 0
-        for body, kick in kicks:
-            connects = ((ball.position - body.position).length() < REACH) & (kick.length() > SOFTEST_KICK)
-            kicked += where(connects, kick.limited(1), Vec(0, 0))
-            kickers += connects
-            normal, depth = contact(ball.position, body.position, PLAYER_RADIUS + BALL_RADIUS)
-            closing = maximum((body.velocity - ball.velocity).dot(normal), 0)
-            rebound += normal * where(depth > 0, 1.3 * closing + 4 * depth, 0)
-        # A ball that two players kick at once squirts out anywhere.
+        for team, team_kicks in zip(teams, kicks):
+            total, count = Vec(0, 0), 0
+            for body, kick in zip(team, team_kicks):
+                connects = ((ball.position - body.position).length() < REACH) & (kick.length() > SOFTEST_KICK)
+                total += where(connects, kick.limited(1), Vec(0, 0))
+                count += connects
+                normal, depth = contact(ball.position, body.position, PLAYER_RADIUS + BALL_RADIUS)
+                closing = maximum((body.velocity - ball.velocity).dot(normal), 0)
+                rebound += normal * where(depth > 0, 1.3 * closing + 4 * depth, 0)
+            kicked += total * (1 / maximum(count * count, 1))  # team-mates who kick at once get in each other's way
+            kickers += count
         stray = random.vec() * where(kickers > 1, 0.5, MISKICK * kicked.dot(kicked))
         struck = (kicked + stray) * KICK_SPEED
         ball.velocity = where(kickers > 0, struck, ball.velocity * ROLL + rebound).limited(KICK_SPEED)

@@ -1,5 +1,6 @@
 """`arena sweep`."""
 
+import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -35,6 +36,7 @@ def sweep(
 
     Run it again to carry on after a stop, or after adding seeds or treatments. It exits 1 if any run failed.
     """
+    logging.getLogger("distributed.client").disabled = True  # it prints tracebacks for faults that we put in words
     try:
         with _run_counter(file.stem) as progress:
             swept = arena.sweep(

@@ -66,7 +66,7 @@ class Court:
         # A snapshot meets only some rounds of the panel. The seeds take turns, so their mean stands for all of it.
         turns = max(1, len(rounds) // max(1, _CURVE_OPPONENTS // len(groups)))
         places = {index: place for members in groups.values() for place, index in enumerate(members)}
-        turn_of_entry = np.array([places[owner] % turns for owner in self.owners])
+        turn_of_entry = np.array([places[owner] % turns for owner in self.owners.tolist()])
         shares = np.full((len(self.roles), len(self.owners), len(panel)), np.nan)
         for column, member in enumerate(panel):
             entries = np.union1d(self.finals, np.flatnonzero(turn_of_entry == places[member] % turns))

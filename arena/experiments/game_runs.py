@@ -6,7 +6,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from arena.api.common import engine_of
-from arena.api.evolving import _carry_out, _task, game_settings
+from arena.api.evolving import carry_out, game_settings, game_task
 from arena.evolution.loop import Progress
 from arena.evolution.settings import GameSettings
 from arena.experiments.game_files import forget_edited, game_files
@@ -37,7 +37,7 @@ def prepare(file: SweepFile, treatment: Treatment) -> Recipe:
         engine = sweep_engine(file, treatment.options)
     founders = [s for name in _listed(given.pop("start", [])) for s in find_strategies(file.locate(name), engine)]
     settings = game_settings(engine, given)
-    _task(engine, settings, founders, 1)  # refuses what cannot run
+    game_task(engine, settings, founders, 1)  # refuses what cannot run
     arguments = {
         "options": to_jsonable_python(engine.game.options),
         "start": [strategy.model_dump(mode="json") for strategy in founders],
@@ -57,7 +57,7 @@ def load(recipe: Recipe, folder: Path) -> Engine:
 
 def run(recipe: Recipe, engine: Engine, seed: int, threads: int) -> Outcome:
     founders = [Strategy(**fields) for fields in recipe.arguments["start"]]
-    task = _task(engine, GameSettings(**recipe.settings, seed=seed), founders, threads)
+    task = game_task(engine, GameSettings(**recipe.settings, seed=seed), founders, threads)
     history = []
     due = 0
 
@@ -68,8 +68,10 @@ def run(recipe: Recipe, engine: Engine, seed: int, threads: int) -> Outcome:
             best = {seat.role.name: to_lines(seat.language, c[-1]) for seat, c in zip(engine.seats, task.champions)}
             history.append((progress.spent, best))
 
-    evolved = _carry_out(task, None, take_snapshot)
+    evolved = carry_out(task, None, take_snapshot)
     figures = {"mean_nodes": evolved.mean_nodes}
+    if evolved.surrogate and evolved.surrogate.accuracy is not None:
+        figures["surrogate_accuracy"] = evolved.surrogate.accuracy
     for role, champion in evolved.champions.items():
         measures = measure(engine, role, champion.compile(engine))
         figures |= {name if engine.symmetric else f"{role} {name}": value for name, value in measures.items()}

@@ -25,7 +25,6 @@ _LABELS = {
     "test_error": "Error between the fitness cases",
     "exact": "Share of runs that fit exactly",
     "share_of_optimum": "Share of the optimum",
-    "surrogate_accuracy": "The surrogate's audited accuracy",
 }
 
 

@@ -64,7 +64,8 @@ class Swept:
         for trial in self.runs:
             for figure, curve in trial.curves.items():
                 grouped.setdefault(figure, {}).setdefault(trial.treatment, []).append(curve)
-        return {figure: {name: mean_curve(c) for name, c in groups.items()} for figure, groups in grouped.items()}
+        mean = mean_of_snapshots if self.file.kind == "game" else mean_curve
+        return {figure: {name: mean(c) for name, c in groups.items()} for figure, groups in grouped.items()}
 
 
 def mean_curve(curves: Sequence[Curve]) -> np.ndarray:
@@ -75,6 +76,17 @@ def mean_curve(curves: Sequence[Curve]) -> np.ndarray:
     if len(spent) > _CURVE_POINTS:
         spent = np.linspace(spent[0], spent[-1], _CURVE_POINTS).round()
     values = np.array([curve[np.searchsorted(curve[:, 0], spent, "right") - 1, 1] for curve in points])
+    return _with_interval(spent, values)
+
+
+def mean_of_snapshots(curves: Sequence[Curve]) -> np.ndarray:
+    """Runs take their few snapshots at slightly different moments, so all are read at those of the longest run."""
+    points = [np.array(curve, float) for curve in curves]
+    spent = max(points, key=lambda curve: curve[-1, 0])[:, 0]
+    return _with_interval(spent, np.array([np.interp(spent, *curve.T) for curve in points]))
+
+
+def _with_interval(spent: np.ndarray, values: np.ndarray) -> np.ndarray:
     with np.errstate(all="ignore"):
         mean, half = values.mean(axis=0), margin(values)
         return np.stack([spent, mean, mean - half, mean + half], axis=1)

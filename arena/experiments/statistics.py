@@ -34,7 +34,10 @@ class Comparison:
     low: float
     high: float
     effect: float
-    """Vargha and Delaney's A: the chance that a run of the first has the higher figure, with a tie as half."""
+    """The share of pairs of runs in which the first has the higher figure, with a tie as half.
+
+    Over all pairs, that is Vargha and Delaney's A. A paired comparison counts only pairs with the same seed.
+    """
     p: float
     corrected_p: float
 
@@ -78,14 +81,15 @@ def _compared(first: str, second: str, a: Sample, b: Sample, paired: bool) -> Co
     if paired and seeds:
         x, y = np.array([a[seed] for seed in seeds], float), np.array([b[seed] for seed in seeds], float)
         means, p = stats.ttest_rel(x, y), stats.wilcoxon(x, y).pvalue if (x != y).any() else 1.0
+        effect = np.mean((x > y) + (x == y) / 2)
     else:
         x, y = np.array(list(a.values()), float), np.array(list(b.values()), float)
         means, p = stats.ttest_ind(x, y, equal_var=False), stats.mannwhitneyu(x, y).pvalue
+        effect = (stats.rankdata([*x, *y])[: len(x)].mean() - (len(x) + 1) / 2) / len(y)
     difference = float(x.mean() - y.mean())
     low, high = means.confidence_interval(1 - LEVEL)
     if min(len(x), len(y)) > 1 and not np.ptp(x) and not np.ptp(y):
         low = high = difference
-    effect = (stats.rankdata([*x, *y])[: len(x)].mean() - (len(x) + 1) / 2) / len(y)
     p = float(np.nan_to_num(p, nan=1.0))
     return Comparison(first, second, difference, float(low), float(high), float(effect), p, p)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from arena.experiments.recipes import Outcome, Recipe
 
 Curve = list[tuple[int, float]]
-"""Points of (budget spent, value). Each holds until the next."""
+"""Points of (budget spent, value)."""
 
 
 @dataclass

@@ -9,6 +9,8 @@ from arena.experiments.results import Swept
 from arena.experiments.statistics import Comparison, Estimate
 from arena.reports.page import number
 
+_LABELS = {"mean_nodes": "Mean nodes", "surrogate_accuracy": "The surrogate's audited accuracy"}
+
 
 @dataclass(frozen=True)
 class Digits:
@@ -32,8 +34,7 @@ class Digits:
 
 
 def label_of(swept: Swept, figure: str) -> str:
-    labels = {"quality": swept.verdict.quality, "mean_nodes": "Mean nodes", **swept.verdict.labels}
-    return labels.get(figure, figure)
+    return (_LABELS | swept.verdict.labels | {"quality": swept.verdict.quality}).get(figure, figure)
 
 
 def better_and_worse(comparison: Comparison, lower_is_better: bool) -> tuple[str, str]:

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from arena.experiments.knapsacks import DrawnInstance, optimum
-from arena.experiments.results import mean_curve
+from arena.experiments.results import mean_curve, mean_of_snapshots
 from arena.experiments.statistics import compare, estimate, holm
 from arena.problems.knapsack import parse_knapsack
 
@@ -44,6 +44,7 @@ def test_a_control_is_compared_with_each_other_treatment():
 def test_pairing_finds_a_small_steady_gain_though_a_run_is_missing():
     samples = {"a": A, "better": {seed: A[seed] + 0.01 * seed for seed in list(A)[1:]}}
     assert [compare(samples, None, paired)[0].significant for paired in (False, True)] == [False, True]
+    assert compare(samples, "a", paired=True)[0].effect == 1
 
 
 @pytest.mark.parametrize("paired", [False, True])
@@ -56,6 +57,11 @@ def test_degenerate_samples_show_no_difference(sample, paired):
 def test_a_mean_curve_holds_each_value_until_the_next():
     curve = mean_curve([[(10, 1.0), (30, 3.0)], [(20, 5.0), (40, 7.0)]])
     assert curve[:, :2].tolist() == [[20, 3], [30, 4], [40, 5]]
+
+
+def test_snapshots_at_unlike_moments_end_on_the_mean_of_the_champions():
+    curve = mean_of_snapshots([[(10, 0.0), (30, 2.0)], [(20, 5.0), (40, 8.0)]])
+    assert curve[:, :2].tolist() == [[20, 3], [40, 5]]
 
 
 @pytest.mark.parametrize("correlation", ["none", "weak", "strong"])

@@ -14,9 +14,11 @@ def sweep(file, **arguments):
     return arena.sweep(file, workers=1, **arguments)
 
 
-def test_a_run_of_a_sweep_is_the_run_that_evolve_makes(write, game_head):
-    swept = sweep(write(game_head + 'seeds = [5]\nopponents = 3\nstart = "zero"'))
-    alone = arena.evolve(swept.file.subject, budget=300, population=12, archive=0, opponents=3, start=["zero"], seed=5)
+@pytest.mark.parametrize("surrogate", [False, True])
+def test_a_run_of_a_sweep_is_the_run_that_evolve_makes(write, game_head, surrogate):
+    swept = sweep(write(game_head + f'seeds = [5]\nstart = "zero"\nsurrogate = {str(surrogate).lower()}'))
+    settings = {"budget": 300, "population": 12, "archive": 0, "surrogate": surrogate}
+    alone = arena.evolve(swept.file.subject, start=["zero"], seed=5, **settings)
     kept = arena.Strategy.read(swept.folder / "champions" / "default-seed5.toml")
     assert kept.program == alone.champions["guesser"].program
     assert swept.runs[0].outcome.spent == alone.all_matches <= 300

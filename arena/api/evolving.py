@@ -70,16 +70,16 @@ def evolve(
     engine = engine_of(game, {**file_options, **(options or {})})
     chosen = game_settings(engine, plain_keys(from_file) | settings)
     founders = [strategy for name in start for strategy in find_strategies(name, engine)]
-    task = _task(engine, chosen, founders, threads)
+    task = game_task(engine, chosen, founders, threads)
     if out is None:
-        return _carry_out(task, None, progress)
+        return carry_out(task, None, progress)
     description = describe_game(engine) | {
         "settings": chosen.model_dump(mode="json"),
         "start": [strategy.model_dump(mode="json") for strategy in founders],
     }
     run = GameRun(out)
     with run.creating(description, overwrite):
-        return _carry_out(task, run, progress)
+        return carry_out(task, run, progress)
 
 
 def game_settings(engine: Engine, given: Mapping[str, Any]) -> GameSettings:
@@ -100,11 +100,11 @@ def game_settings(engine: Engine, given: Mapping[str, Any]) -> GameSettings:
 def resume_game(run: GameRun, settings: Mapping[str, Any], threads: int | None, progress: OnProgress) -> Evolved:
     """Carry on a run that the caller holds."""
     founders = [validated(Strategy, fields, run.folder) for fields in run.description.get("start", [])]
-    task = _task(engine_for(run.load_game()), validated(GameSettings, settings, run.folder), founders, threads)
-    return _carry_out(task, run, progress)
+    task = game_task(engine_for(run.load_game()), validated(GameSettings, settings, run.folder), founders, threads)
+    return carry_out(task, run, progress)
 
 
-def _task(engine: Engine, settings: GameSettings, founders: Sequence[Strategy], threads: int | None) -> Coevolution:
+def game_task(engine: Engine, settings: GameSettings, founders: Sequence[Strategy], threads: int | None) -> Coevolution:
     programs = {
         role.name: [s.compile(engine) for s in founders if s.role_in(engine) == role.name] for role in engine.roles
     }
@@ -121,7 +121,7 @@ def _task(engine: Engine, settings: GameSettings, founders: Sequence[Strategy], 
     return task
 
 
-def _carry_out(task: Coevolution, run: GameRun | None, progress: OnProgress) -> Evolved:
+def carry_out(task: Coevolution, run: GameRun | None, progress: OnProgress) -> Evolved:
     engine, settings = task.engine, task.settings
     if run:
         run.keep_copy(engine.game)

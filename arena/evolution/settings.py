@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from copy import copy
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -29,6 +30,13 @@ def plain_keys(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def draw_seed() -> int:
     return secrets.randbelow(1_000_000)
+
+
+def _with_default(model: type[BaseModel], name: str, default: object) -> Any:
+    """An inherited field with another default."""
+    field = copy(model.model_fields[name])
+    field.default = default
+    return field
 
 
 def _rate(default: float, meaning: str) -> float:
@@ -79,13 +87,20 @@ class TreeSettings(RunSettings):
 class GameSettings(MatchScreeningSettings, TreeSettings):
     """The settings of `arena evolve`."""
 
+    # Results of matches are noisy, so selection is gentler than on tables and more of the best are tried again.
+    population: int = _with_default(TreeSettings, "population", 192)
+    tournament: int = _with_default(TreeSettings, "tournament", 4)
+    elites: int = _with_default(TreeSettings, "elites", 8)
+    parsimony: float = _with_default(TreeSettings, "parsimony", 0.25)
+    crossover: float = _with_default(TreeSettings, "crossover", 0.55)
+
     topology: TopologyName = Field("k-random", description="Who meets whom.")
-    opponents: int = Field(4, ge=1, description="The K of k-random.")
+    opponents: int = Field(2, ge=1, description="The K of k-random.")
     episodes: int = Field(16, ge=1, le=100_000, description="Episodes in a match.")
     second_population: int | None = Field(
         None, ge=2, le=MAX_POPULATION, description="The size of the second role's population, if it differs."
     )
-    archive: int = Field(4, ge=0, le=128, description="Past champions that each strategy meets; 0 for none.")
+    archive: int = Field(2, ge=0, le=128, description="Past champions that each strategy meets; 0 for none.")
     archive_choice: Annotated[Literal["unbeaten", "uniform"], Word] = Field(
         "unbeaten", description="Favour past champions that are not yet beaten, or draw them evenly."
     )

@@ -93,8 +93,9 @@ def game_settings(engine: Engine, given: Mapping[str, Any]) -> GameSettings:
     point_out_idle(settings)
     if not settings.surrogate:
         return settings
-    defaults = game_defaults(len(engine.roles), settings.population, given)
-    return settings.model_copy(update={name: value for name, value in defaults.items() if name not in given})
+    checked = settings.model_dump()
+    own, given = ({name: checked[name] for name in plain_keys(layer)} for layer in (own, given))
+    return validated(GameSettings, own | game_defaults(len(engine.roles), own, given) | given, "Settings")
 
 
 def resume_game(run: GameRun, settings: Mapping[str, Any], threads: int | None, progress: OnProgress) -> Evolved:

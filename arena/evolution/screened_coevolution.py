@@ -102,6 +102,7 @@ class ScreenedCoevolution(Coevolution):
             audits = sure[~skipped]
             real = play(pairs[~skipped], audits & trusted)
             forecaster.audit_matches(margins[sure & ~skipped], real.results[audits])
+            forecaster.calibrate(margins[~skipped], real.results)
             results[~skipped], success[~skipped] = real.results, real.success
             return Meetings(pairs, results, np.full_like(results, np.nan), success)
 

@@ -11,6 +11,7 @@ from arena.errors import ArenaError
 MAX_BROOD = 100_000
 _MATCHES_A_GENERATION = 64
 _ELITES_ONE_IN = 5
+_SHORT_BUDGET = 20_000
 
 Predictor = Annotated[Literal["svm", "coin"], BeforeValidator(lambda name: str(name).strip().lower())]
 
@@ -44,8 +45,15 @@ def brood_size(population: int, settings: ScreeningSettings) -> int:
     return population * settings.surplus
 
 
-def game_defaults(roles: int, population: int, given: Mapping[str, Any]) -> dict[str, int]:
-    """Pooling makes one match a strategy enough, and bold children need many elites to fall back on."""
-    if "population" not in given:
-        population = min(population, _MATCHES_A_GENERATION * 2 // roles)
-    return {"population": population, "opponents": 1, "archive": 0, "elites": max(population // _ELITES_ONE_IN, 1)}
+def game_defaults(roles: int, own: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """What the surrogate puts over a game's `own` settings, which are made for plain evolution.
+
+    Pooling makes one match a strategy enough, and needs mean results. Bold children need many elites to fall back on.
+    A game's own population and length are kept only where they are the smaller, as in a costly game.
+    """
+    most = _MATCHES_A_GENERATION * 2 // roles
+    population = given.get("population") or min(own.get("population") or most, most)
+    defaults = {"population": population, "elites": max(population // _ELITES_ONE_IN, 1)}
+    if given.get("budget") is None and given.get("generations") is None:
+        defaults["budget"] = min(own.get("budget") or _SHORT_BUDGET, _SHORT_BUDGET)
+    return defaults | {"opponents": 1, "archive": 0, "sharing": False}

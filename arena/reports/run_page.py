@@ -31,6 +31,7 @@ def write_run_page(path: Path, diagnosis: Diagnosis, notices: list[Notice]) -> P
         d=diagnosis,
         settings=diagnosis.run.description["settings"],
         notices=notices,
+        payoff=diagnosis.run.description.get("surrogate"),
         baselines={role: _baseline_charts(diagnosis, role) for role in roles},
         measures=_measure_charts(diagnosis),
         ancestor_map=ancestor_map(ancestors, roles),

@@ -43,6 +43,8 @@ class Forecaster(Surrogate):
         self.symmetric, self.window = roles == 1, window
         self.capacity = window * 3 // 2  # the older SVMs rest on matches that have left the window
         self.played = Played(*np.empty((4, 0, 2), np.float32))
+        self.moments = np.ones(2)
+        """Fading sums over matches that were forecast and then played: of margin times rank, and of margin squared."""
 
     def remember(self, new: Played) -> None:
         """Add one generation's real matches, at most `window` of them, and fit an SVM for each role."""
@@ -113,27 +115,49 @@ class Forecaster(Surrogate):
 
     def stand_ins(self, margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The results and shares of episodes won that have these ranks among recent matches."""
-        ranks = margins / _SPREAD + 0.5
+        ranks = (margins * max(self.moments[0] / self.moments[1], 0) / _SPREAD + 0.5).clip(0, 1)
 
         def at_ranks(real: np.ndarray) -> np.ndarray:
-            pools = [real.ravel()] * 2 if self.symmetric else real.T
-            return np.stack([np.quantile(pool, own.clip(0, 1)) for pool, own in zip(pools, ranks.T)], axis=1)
+            return np.stack([np.quantile(pool, own) for pool, own in zip(self._pools(real), ranks.T)], axis=1)
 
-        return at_ranks(self.played.results[-self.window :]), at_ranks(self.played.success[-self.window :])
+        return at_ranks(self.played.results), at_ranks(self.played.success)
+
+    def calibrate(self, margins: np.ndarray, results: np.ndarray) -> None:
+        """Learn how far margins understate results that are not yet remembered.
+
+        SVMs shrink towards the middle. Unstretched, a stand-in would cost a strong strategy part of a sure win.
+        """
+        ranks = np.stack([_rank_among(*own) for own in zip(results.T, self._pools(self.played.results))], axis=1)
+        fading = np.exp(-len(results) / self.window)
+        self.moments = fading * self.moments + [(margins * ranks).sum(), (margins**2).sum() + 1e-9]
+
+    def _pools(self, real: np.ndarray) -> list[np.ndarray]:
+        """For each seat, the recent values among which it is ranked."""
+        recent = real[-self.window :]
+        return [recent.ravel()] * 2 if self.symmetric else list(recent.T)
 
     def audit_matches(self, margins: np.ndarray, results: np.ndarray) -> None:
         """Right means that A came out ahead or behind as predicted; with two roles, above or below its median."""
         leads = self._outcomes(results)[:, 0]
-        if not self.symmetric:  # counting, unlike subtracting the median, also places a result that most matches have
-            leads = np.sign(leads[:, None] - self.played.results[-self.window :, 0]).sum(axis=1)
+        if not self.symmetric:  # a rank, unlike the gap to the median, also places a result that most matches have
+            leads = _rank_among(leads, self._pools(self.played.results)[0])
         self.tally(margins[:, 0] * leads > 0)
 
     def pack(self) -> Arrays:
         second = {} if self.symmetric else self.ensembles[1].pack("second_")
-        return super().pack() | second | {f"played_{name}": array for name, array in self.played._asdict().items()}
+        played = {f"played_{name}": array for name, array in self.played._asdict().items()}
+        return super().pack() | second | played | {"moments": self.moments}
 
     def unpack(self, arrays: Arrays) -> None:
         super().unpack(arrays)
         if not self.symmetric:
             self.ensembles[1].unpack(arrays, "second_")
         self.played = Played(*(arrays[f"played_{name}"] for name in Played._fields))
+        self.moments = arrays["moments"]
+
+
+def _rank_among(values: np.ndarray, pool: np.ndarray) -> np.ndarray:
+    """On the scale of a margin. A result that overflowed is the lowest."""
+    ordered, values = np.sort(pool), np.where(np.isfinite(values), values, -np.inf)
+    below, up_to = np.searchsorted(ordered, values), np.searchsorted(ordered, values, "right")
+    return ((below + up_to) / (2 * len(pool)) - 0.5) * _SPREAD

@@ -27,6 +27,11 @@ class Payoff:
             "not audited" if self.accuracy is None else f"right in {self.accuracy:.0%} of {self.audited:,} audits"
         )
         verdict = "it paid in time" if self.seconds_saved > self.seconds_spent else "it did not pay in time"
+        if not self.saved:
+            return (
+                f"The surrogate screened out {self.screened:,} surplus offspring in {self.seconds_spent:.2f} s and was "
+                f"{accuracy}. It stood in for no real {self.unit}, so any gain came from its choice of children."
+            )
         return (
             f"The surrogate stood in for {self.saved:,} real {self.unit}, screened out {self.screened:,} surplus "
             f"offspring and was {accuracy}. It took {self.seconds_spent:.2f} s and saved {self.seconds_saved:.2f} s: "

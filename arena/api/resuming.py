@@ -7,7 +7,7 @@ from arena.api.evolving import OnProgress, resume_game
 from arena.errors import ArenaError
 from arena.evolution.settings import RunSettings
 from arena.store.game_runs import GameRun
-from arena.store.runs import Run
+from arena.store.runs import LIMITS, Run
 from arena.validation import validated
 
 
@@ -26,31 +26,38 @@ def resume(
     A run folder stores no code, so a `problem` with the user's own functions is given again.
     """
     folder = Run(run)
-    kind = folder.description["kind"]
+    description = folder.description
     with folder.writing():
-        settings = folder.description["settings"]
-        if generations is not None or budget is not None:
-            limits = {"generations": generations, "budget": budget}
-            validated(RunSettings, limits, "Settings")
-            if generations is not None and generations < folder.generations:
-                raise ArenaError(
-                    f"{run} already has {folder.generations} generations. Give the new total, not the extra."
-                )
-            settings = settings | limits | ({"time": None} if "time" in settings else {})
-            folder.describe(folder.description | {"settings": settings})
-        if kind == "game":
-            return resume_game(GameRun(run), settings, threads, progress)
-        # Each kind imports only what it needs.
-        if kind == "fit":
-            from arena.api.fitting import resume_fit
+        if generations is None and budget is None:
+            return _resume(folder, problem, threads, progress)
+        limits = {"generations": generations, "budget": budget}
+        validated(RunSettings, limits, "Settings")
+        if generations is not None and generations < folder.generations:
+            raise ArenaError(f"{run} already has {folder.generations} generations. Give the new total, not the extra.")
+        lifted = {name: None for name in LIMITS if name in description["settings"]}
+        folder.describe(description | {"settings": description["settings"] | lifted | limits})
+        try:
+            return _resume(folder, problem, threads, progress)
+        except ArenaError:
+            folder.describe(description)  # a refused request leaves the run its own limits
+            raise
 
-            return resume_fit(folder, settings, threads, progress)
-        if kind == "formula":
-            from arena.api.solving import resume_formula
 
-            return resume_formula(folder, settings, threads, progress, problem)
-        if kind == "bits":
-            from arena.api.bit_solving import resume_bits
+def _resume(run: Run, problem: Any, threads: int | None, progress: OnProgress) -> Any:
+    """Each kind imports only what it needs."""
+    kind, settings = run.description["kind"], run.description["settings"]
+    if kind == "game":
+        return resume_game(GameRun(run.folder), settings, threads, progress)
+    if kind == "fit":
+        from arena.api.fitting import resume_fit
 
-            return resume_bits(folder, settings, threads, progress, problem)
-        raise ArenaError(f"{run} is a run of an unknown kind, '{kind}'. Upgrade Arena.")
+        return resume_fit(run, settings, threads, progress)
+    if kind == "formula":
+        from arena.api.solving import resume_formula
+
+        return resume_formula(run, settings, threads, progress, problem)
+    if kind == "bits":
+        from arena.api.bit_solving import resume_bits
+
+        return resume_bits(run, settings, threads, progress, problem)
+    raise ArenaError(f"{run.folder} is a run of an unknown kind, '{kind}'. Upgrade Arena.")

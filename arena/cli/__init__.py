@@ -1,7 +1,10 @@
 """The commands. Each reads its arguments, calls the library and prints; heavy imports wait inside them."""
 
+import errno
+import io
 import logging
 import sys
+from typing import NoReturn
 
 import typer
 
@@ -21,6 +24,11 @@ for module in (watching, evolving, resuming, playing, leagues, authoring, fittin
     for command in module.COMMANDS:
         app.command()(command)
 
+_FIXES = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), " Make room, and try again: what was saved before is unharmed."),
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), " Work in a folder of your own, or on a copy in one."),
+}
+
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
@@ -29,8 +37,19 @@ class _Notes(logging.Handler):
 
 def main(arguments: list[str] | None = None) -> None:
     logging.getLogger("arena").handlers = [_Notes()]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, output sent to a file is in a code page
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(arguments, prog_name="arena")
-    except (ArenaError, OSError) as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
+    except ArenaError as error:
+        _refuse(str(error))
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        _refuse(f"{place}{error.strerror or error}.{_FIXES.get(error.errno or 0, '')}")
+    except MemoryError:
+        _refuse("There is not enough memory. Use a smaller population, or fewer rows or episodes.")
+
+
+def _refuse(message: str) -> NoReturn:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(2)

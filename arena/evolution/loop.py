@@ -175,5 +175,7 @@ class Evolution:
         for index, genome in enumerate(self.task.genomes):
             self.populations.append(genome.unpack(part(f"population{index}", arrays)))
             self.fitness.append(arrays[f"fitness{index}"].astype(np.float64).reshape(len(self.populations[index])))
+            if len(self.fitness[index]) < 2:  # compiled selection draws from them unchecked
+                raise ValueError("a population has no members")
         self.task.spent = int(arrays["spent"])
         self.task.unpack(part("task", arrays))

@@ -16,12 +16,13 @@ def pack_programs(language: Language, programs: Programs) -> dict[str, np.ndarra
 def unpack_programs(language: Language, arrays: dict[str, np.ndarray]) -> Programs:
     """Every tree is checked, as compiled code trusts them. Damage raises ValueError or LookupError."""
     known = {name: symbol for symbol, name in enumerate(language.symbol_names.tolist())}
-    names = arrays["names"].tolist()
-    if gone := [names[symbol] for symbol in np.unique(arrays["symbols"]) if names[symbol] not in known]:
+    names, stored = arrays["names"].tolist(), arrays["symbols"].ravel()
+    if gone := [names[symbol] for symbol in np.unique(stored) if names[symbol] not in known]:
         raise ArenaError(f"The run's programs use {', '.join(gone)}, which the game or table no longer has.")
-    symbols = np.array([known.get(name, 0) for name in names], np.int16)[arrays["symbols"].ravel()]
-    constants, starts = arrays["constants"].astype(np.float32).reshape(len(symbols)), arrays["starts"].astype(np.int64)
-    if starts[0] != 0 or starts[-1] != len(symbols) or (np.diff(starts) < 1).any():
+    symbols = np.array([known.get(name, 0) for name in names], np.int16)[stored]
+    constants = arrays["constants"].astype(np.float32).reshape(len(symbols))
+    starts = arrays["starts"].astype(np.int64).ravel()
+    if starts[0] != 0 or starts[-1] != len(symbols) or (starts[1:] <= starts[:-1]).any():
         raise ValueError("the programs do not fill their array")
     for begin, end in pairwise(starts):
         wanted = list(language.outputs.values())[::-1]

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from arena.errors import ArenaError
+from arena.store.files import read_text
 
 MAX_ITEMS = 100_000
 MAX_FILE_BYTES = 10_000_000
@@ -32,14 +33,7 @@ class Knapsack:
 
 
 def read_instance(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ArenaError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes for a knapsack file.")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise ArenaError(f"{path} is not UTF-8 text. {_LAYOUT}") from None
+    return read_text(path, MAX_FILE_BYTES)
 
 
 def parse_knapsack(text: str, place: object) -> Knapsack:

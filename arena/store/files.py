@@ -2,15 +2,25 @@
 
 import json
 import os
+import re
+import time
 import tomllib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from arena.errors import ArenaError
 
 MAX_TEXT_BYTES = 1_000_000
+MAX_RECORD_BYTES = 50_000_000
+"""Of a JSON file that Arena wrote."""
+MAX_NESTING = 32
+
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_LONG_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{MAX_NESTING}}}")
+"""For a key a.b.c..., tomllib takes time and memory that grow with the square of its length."""
+_PAUSES = (0.01, 0.1, 0.5, 2)
 
 
 @contextmanager
@@ -19,40 +29,83 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with naming(path):
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            _replace(partial, path)
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _replace(new: Path, old: Path) -> None:
+    """Windows refuses for as long as a viewer or a virus scanner is reading the old file."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            new.replace(old)
+            return
+        time.sleep(pause)
+    new.replace(old)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """The system's error for a full disk does not say which file was being written."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and (error.filename is None or str(error.filename).endswith(".partial")):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
+
+
+def encoded(text: str) -> bytes:
+    """UTF-8. A file name that is not, as one from an old archive may be, is spelt with escapes."""
+    return text.encode(errors="backslashreplace")
 
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as file:
-        file.write(text.encode())
+        file.write(encoded(text))
 
 
-def read_document(path: Path, limit: int = MAX_TEXT_BYTES) -> dict[str, Any]:
-    """A .json file, or else a TOML one."""
-    language = "JSON" if path.suffix == ".json" else "TOML"
+def read_text(path: Path, limit: int) -> str:
     try:
-        if path.stat().st_size > limit:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)  # a pipe or a device does not tell its size
+        if len(content) > limit:
             raise ArenaError(f"{path} is larger than the limit of {limit:,} bytes for such a file.")
-        text = path.read_text(encoding="utf-8-sig")
-        document = json.loads(text) if language == "JSON" else tomllib.loads(text)
+        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise ArenaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_document(path: Path, limit: int = MAX_TEXT_BYTES) -> dict[str, Any]:
+    """A .json file, or else a TOML one."""
+    language, text = "JSON" if path.suffix == ".json" else "TOML", read_text(path, limit)
+    too_deep = ArenaError(f"{path} is nested too deeply: the limit is {MAX_NESTING} levels.")
+    if language == "TOML" and _LONG_KEY.search(text):
+        raise too_deep
+    try:
+        document = json.loads(text) if language == "JSON" else tomllib.loads(text)
     except RecursionError:
-        raise ArenaError(f"{path} is nested too deeply.") from None
-    except ArenaError:
-        raise
+        raise too_deep from None
     except ValueError as error:
-        raise ArenaError(f"{path} is not valid {language}: {error}.") from None
+        raise ArenaError(f"{path} is not valid {language}: {error!s:.300}.") from None
     if not isinstance(document, dict):
         raise ArenaError(f"{path} should hold named values.")
+    level: list[Any] = [document]
+    for _ in range(MAX_NESTING + 1):
+        if any(isinstance(value, int) and abs(value) > 1e308 for value in level):
+            raise ArenaError(f"{path} holds a number beyond the limit of 1e308.")
+        holders = (value for value in level if isinstance(value, dict | list))
+        level = [value for holder in holders for value in (holder.values() if isinstance(holder, dict) else holder)]
+    if level:
+        raise too_deep
     return document
 
 
@@ -68,12 +121,20 @@ def claim_folder(folder: Path, marker: str, overwrite: bool) -> None:
     """Make sure that results can go in `folder`. A file called `marker` shows that it holds earlier ones."""
     if folder.exists() and not folder.is_dir():
         raise ArenaError(f"{folder} is a file. Name a folder for the results.")
-    if (folder / marker).exists():
+    if _is_ours(folder / marker):
         if not overwrite:
             raise ArenaError(f"{folder} holds earlier results. Choose another folder, or add --overwrite.")
     elif folder.exists() and any(not entry.name.startswith(".") for entry in folder.iterdir()):
         raise ArenaError(f"{folder} holds other files. Choose a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
+
+
+def _is_ours(marker: Path) -> bool:
+    """Other programs have files of the same names."""
+    try:
+        return type(read_document(marker, MAX_RECORD_BYTES).get("format")) is int
+    except ArenaError:
+        return False
 
 
 def fresh_folder(name: str) -> Path:

@@ -1,7 +1,8 @@
 """The run folder of a game: its game, and its champions as strategies."""
 
 import logging
-from pathlib import Path
+import os
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -51,8 +52,8 @@ class GameRun(Run):
     def load_game(self) -> Game:
         """The game's own file if it is still there, so that a mended rule takes effect; else the copy."""
         source = Path(self._field("source"))
-        if source.suffix == ".py" and not source.is_file():
-            source = self.folder / "game" / source.name
+        if source.suffix == ".py" and not (source.is_absolute() and os.access(source, os.R_OK)):
+            source = self.folder / "game" / PureWindowsPath(source).name  # which splits at either kind of slash
         return load_game(source, **self._field("options"))
 
     def champion_file(self, role: str) -> Path:

@@ -1,20 +1,17 @@
 """Model files, and the rows that a run keeps so that it resumes and reports without its table."""
 
 import json
-import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from arena.errors import ArenaError
-from arena.store.files import check_format, read_document, replacing, write_text
-from arena.store.runs import Arrays, Run, is_run
+from arena.store.checksums import read_arrays, write_arrays
+from arena.store.files import MAX_RECORD_BYTES, check_format, read_document, write_text
+from arena.store.runs import MODEL as MODEL
+from arena.store.runs import ROWS, Arrays, Run, is_run
 
 FORMAT = 1
-MODEL, _ROWS = "model.json", "rows.npz"
-_MAX_MODEL_BYTES = 50_000_000
 
 
 def write_model(path: Path, document: Mapping[str, Any]) -> None:
@@ -32,23 +29,21 @@ def read_model(path: Path) -> dict[str, Any]:
     path = path / MODEL if path.is_dir() else path
     if path.suffix != ".json":
         raise ArenaError(f"{path} is neither a run folder nor a model's .json file. Name the model first.")
-    document = read_document(path, _MAX_MODEL_BYTES)
+    document = read_document(path, MAX_RECORD_BYTES)
     check_format(document, FORMAT, path)
     return document
 
 
 def save_rows(run: Run, arrays: Arrays) -> None:
-    with replacing(run.folder / _ROWS) as file:
-        np.savez(file, allow_pickle=False, **arrays)
+    write_arrays(run.folder / ROWS, arrays, run.key)
 
 
 def load_rows(run: Run) -> Arrays:
     try:
-        with (run.folder / _ROWS).open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-            return dict(arrays)
-    except (OSError, EOFError, ValueError, TypeError, zipfile.BadZipFile):
+        return read_arrays(run.folder / ROWS, run.key)
+    except (FileNotFoundError, ValueError):
         raise damaged_rows(run) from None
 
 
 def damaged_rows(run: Run) -> ArenaError:
-    return ArenaError(f"{run.folder / _ROWS} is missing or damaged. Begin the run again.")
+    return ArenaError(f"{run.folder / ROWS} is missing or damaged. Copy the run again, or begin it again.")

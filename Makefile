@@ -1,5 +1,5 @@
 # Each target sets up what it needs in .venv. To choose the interpreter: make demo PYTHON=python3.13
-PYTHON ?= python3
+PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 BIN = .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: demo test lint benchmark
@@ -19,12 +19,17 @@ lint: .venv/installed-dev
 benchmark: .venv/installed
 	$(BIN)/python benchmarks/speed.py
 
-.venv/installed: pyproject.toml
+.venv/made:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+	"Arena needs Python 3.11 or newer, and $(PYTHON) is %d.%d. Name a newer one: make $(MAKECMDGOALS) PYTHON=python3.13" \
+	% sys.version_info[:2])'
 	$(PYTHON) -m venv .venv
+	touch $@
+
+.venv/installed: pyproject.toml | .venv/made
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/installed-dev: pyproject.toml
-	$(PYTHON) -m venv .venv
+.venv/installed-dev: pyproject.toml | .venv/made
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch .venv/installed $@

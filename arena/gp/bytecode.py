@@ -10,8 +10,9 @@ import numpy as np
 
 from arena.gp.language import CONSTANT, Language, Tables
 from arena.gp.programs import Programs
+from arena.lanes.interpreter import FILL, FIRST_CASE, HALT, INSTRUCTION_WORDS
 from arena.lanes.jit import jit
-from arena.lanes.native import FILL, FIRST_CASE, HALT, INSTRUCTION_WORDS, OPERANDS
+from arena.lanes.operations import OPERANDS
 from arena.lanes.tracing import ROW_BYTES
 
 COPY = FIRST_CASE

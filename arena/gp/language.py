@@ -8,7 +8,7 @@ import numpy as np
 
 from arena.gp.primitives import NUMBER, PRIMITIVES, TYPE_NAMES, VECTOR, Primitive
 from arena.gp.programs import Program
-from arena.lanes.native import OPERANDS
+from arena.lanes.operations import OPERANDS
 
 T = TypeVar("T")
 

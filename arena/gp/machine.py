@@ -12,9 +12,10 @@ from arena.gp.bytecode import Bytecode, assemble
 from arena.gp.language import Language
 from arena.gp.primitives import NUMBER, TYPE_NAMES, VECTOR, Primitive
 from arena.gp.programs import Programs
+from arena.lanes.interpreter import compile_interpreter
 from arena.lanes.jit import jit
 from arena.lanes.memory import Kernel, Memory, allocate
-from arena.lanes.native import Native, call, compile_interpreter
+from arena.lanes.native import Native, call
 from arena.lanes.operations import FLOAT, LANES
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec

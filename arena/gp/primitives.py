@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from arena.errors import GameError
 from arena.lanes import maths as math
-from arena.lanes.native import OPERANDS
+from arena.lanes.operations import OPERANDS
 from arena.lanes.structures import where
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec

@@ -47,6 +47,10 @@ class Memory(ABC):
         loaded = self._load(first, count, index.data, max(kind, INT))
         return loaded != 0 if kind == FLAG else loaded
 
+    def holds(self, row: int, value: Number) -> bool:
+        """True only if `value` is known to be just what was read from `row`, so that writing it would be wasted."""
+        return False
+
     def write(self, row: int, value: Number, kind: Kind) -> None:
         kind = max(kind, INT)
         self.writes.append(Write(row, 1, None, data_as(value, kind), kind))

@@ -1,7 +1,7 @@
 """Compiles traced kernels to machine code, and calls that code from Python and from numba."""
 
 import ctypes
-from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -11,29 +11,20 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
 from arena.lanes.memory import Kernel
-from arena.lanes.operations import DECLARATIONS, INT, LANES, LLVM_TYPES
-from arena.lanes.tracing import ROW_BYTES, trace
+from arena.lanes.operations import DECLARATIONS, LANES, WIDTH
+from arena.lanes.tracing import LANE_NUMBERS, trace
 
-HALT, FILL, FIRST_CASE = range(3)
-"""Opcodes of an interpreter: stop; fill a register with the bits of the first operand; run one of its cases."""
-
-OPERANDS = 4
-INSTRUCTION_WORDS = 2 + OPERANDS
-"""An instruction is int32 words: the opcode, then the byte offsets of its result and operands."""
-
-_UNROLL = 8
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_size_t, ctypes.c_size_t, ctypes.c_size_t)
+_ALIGNED_SPILLS = '"frame-pointer"="all"'
+"""Without a frame pointer LLVM cannot align the stack for vectors, and spills to it straddle cache lines."""
 
 
 class Native:
-    """A compiled function of three addresses. It owns its code: keep it alive while `address` is in use."""
+    """The compiled `@kernel` of some LLVM text, a function of three addresses. Keep it while `address` is in use."""
 
-    def __init__(self, body: str) -> None:
-        source = f"""{DECLARATIONS}
-define i32 @kernel(ptr noalias %first, ptr noalias %second, ptr noalias %third) nounwind {{
-entry:
-{body}
-}}"""
+    def __init__(self, functions: str) -> None:
+        lane_numbers = f"<{', '.join(f'i32 {lane}' for lane in range(vector_width()))}>"
+        source = (DECLARATIONS + functions).replace(WIDTH, str(vector_width())).replace(LANE_NUMBERS, lane_numbers)
         with global_compiler_lock:  # LLVM's context is shared with numba
             self._jit = llvm.create_mcjit_compiler(llvm.parse_assembly(source), _target_machine())
             self._jit.finalize_object()
@@ -44,84 +35,47 @@ entry:
         return bool(self._function(first, second, third))
 
 
+@cache
+def _features() -> str:
+    """Those of the processor that numba compiles for."""
+    if config.CPU_FEATURES is not None:
+        return config.CPU_FEATURES
+    return "" if config.CPU_NAME else llvm.get_host_cpu_features().flatten()
+
+
+def vector_width() -> int:
+    """A row that needs two registers goes a half at a time: the code is half as long, and spills less."""
+    return LANES if "+avx512f" in _features() else LANES // 2
+
+
 def _target_machine() -> Any:
-    """A new one each time, as the JIT takes it over. It is for the processor that numba compiles for."""
+    """A new one each time, as the JIT takes it over."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    features = config.CPU_FEATURES
-    if features is None:
-        features = "" if config.CPU_NAME else llvm.get_host_cpu_features().flatten()
     return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-        cpu=config.CPU_NAME or llvm.get_host_cpu_name(), features=features, opt=1, jit=True
+        cpu=config.CPU_NAME or llvm.get_host_cpu_name(), features=_features(), opt=1, jit=True
     )
 
 
 def compile_kernel(kernel: Kernel) -> Native:
     """Compile a kernel of three memories."""
-    body, flag = trace(kernel, ["%first", "%second", "%third"])
-    return Native(f"{body}\nret i32 {flag}")
-
-
-def compile_interpreter(cases: Sequence[Kernel], copies: int) -> Native:
-    """Compile a register machine, called with the addresses of its registers and of its first instruction.
-
-    Each case is a kernel of a result and four operands. It is run `copies` times, each a row further on.
-    """
-    words = "\n".join(
-        f"%at{i} = getelementptr i32, ptr %pc, i64 {i}\n%word{i} = load i32, ptr %at{i}" for i in range(2)
+    pointers = ["%first", "%second", "%third"]
+    body, flag = trace(kernel, pointers)
+    parameters = ", ".join(f"ptr noalias {pointer}" for pointer in pointers)
+    calls, any_flag = [], "0"
+    for lane in range(0, LANES, vector_width()):
+        calls += [f"{pointer}{lane} = getelementptr i32, ptr {pointer}, i64 {lane}" for pointer in pointers]
+        calls.append(f"%flag{lane} = call i32 @vector({', '.join(f'ptr {pointer}{lane}' for pointer in pointers)})")
+        calls.append(f"%any{lane} = or i32 {any_flag}, %flag{lane}")
+        any_flag = f"%any{lane}"
+    return Native(
+        define("vector", parameters, [body, f"ret i32 {flag}"], _ALIGNED_SPILLS)
+        + define("kernel", parameters, [*calls, f"ret i32 {any_flag}"])
     )
-    labels = [f"case{opcode}" for opcode in range(FILL, FIRST_CASE + len(cases))]
-    blocks = [_case(label, case, copies) for label, case in zip(labels, [None, *cases])]
-    return Native(f"""br label %fetch
-fetch:
-%pc = phi ptr [%second, %entry], {", ".join(f"[%next, %{label}.end]" for label in labels)}
-{words}
-%next = getelementptr i32, ptr %pc, i64 {INSTRUCTION_WORDS}
-switch i32 %word0, label %never [i32 {HALT}, label %halt
-{" ".join(f"i32 {opcode}, label %{label}" for opcode, label in enumerate(labels, FILL))}]
-never:
-unreachable
-halt:
-ret i32 0
-{"".join(blocks)}""")
 
 
-def _case(label: str, kernel: Kernel | None, copies: int) -> str:
-    lines = [f"{label}:"]
-    for i in range(OPERANDS + 1):
-        lines += [
-            f"%{label}.at{i} = getelementptr i32, ptr %pc, i64 {i + 1}",
-            f"%{label}.word{i} = load i32, ptr %{label}.at{i}",
-            f"%{label}.register{i} = getelementptr i8, ptr %first, i32 %{label}.word{i}",
-        ]
-
-    def one_copy(name: str, offset: str) -> list[str]:
-        pointers = [f"%{name}.row{i}" for i in range(OPERANDS + 1)]
-        rows = [f"{row} = getelementptr i8, ptr %{label}.register{i}, i64 {offset}" for i, row in enumerate(pointers)]
-        if kernel is not None:
-            return [*rows, trace(kernel, pointers, f"{name}.")[0]]
-        words = LLVM_TYPES[INT]
-        return [
-            *rows,
-            f"%{name}.one = insertelement {words} poison, i32 %{label}.word1, i32 0",
-            f"%{name}.all = shufflevector {words} %{name}.one, {words} poison, <{LANES} x i32> zeroinitializer",
-            f"store {words} %{name}.all, ptr {pointers[0]}, align 64",
-        ]
-
-    if copies <= _UNROLL:
-        for copy in range(copies):
-            lines += one_copy(f"{label}.copy{copy}", str(copy * ROW_BYTES))
-        lines.append(f"br label %{label}.end")
-    else:
-        lines += [
-            f"br label %{label}.loop\n{label}.loop:",
-            f"%{label}.offset = phi i64 [0, %{label}], [%{label}.further, %{label}.loop]",
-            *one_copy(f"{label}.copy", f"%{label}.offset"),
-            f"%{label}.further = add i64 %{label}.offset, {ROW_BYTES}",
-            f"%{label}.more = icmp ult i64 %{label}.further, {copies * ROW_BYTES}",
-            f"br i1 %{label}.more, label %{label}.loop, label %{label}.end",
-        ]
-    return "\n".join([*lines, f"{label}.end:", "br label %fetch\n"])
+def define(name: str, parameters: str, lines: list[str], attributes: str = "") -> str:
+    return "\n".join([f"define i32 @{name}({parameters}) nounwind {attributes} align 64 {{", "entry:", *lines, "}\n"])
 
 
 @intrinsic

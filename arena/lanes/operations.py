@@ -10,7 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 LANES = 16
-"""Episodes in one compiled vector. It is the same on every processor; LLVM splits it to fit the registers."""
+"""Episodes in a row of memory. It is the same on every processor."""
+
+WIDTH = "WIDTH"
+"""Stands in LLVM text for the lanes in one vector, which are as many as suit the processor."""
+
+OPERANDS = 4
+"""The most that an instruction of a register machine takes."""
 
 
 class Kind(IntEnum):
@@ -23,17 +29,17 @@ class Kind(IntEnum):
 
 FLAG, INT, FLOAT = Kind
 DTYPES: dict[Kind, Any] = {FLAG: np.bool_, INT: np.int32, FLOAT: np.float32}
-LLVM_TYPES = {FLAG: f"<{LANES} x i1>", INT: f"<{LANES} x i32>", FLOAT: f"<{LANES} x float>"}
+LLVM_TYPES = {FLAG: f"<{WIDTH} x i1>", INT: f"<{WIDTH} x i32>", FLOAT: f"<{WIDTH} x float>"}
 _B, _I, _F = LLVM_TYPES.values()
 
 DECLARATIONS = f"""
-declare {_F} @llvm.sqrt.v{LANES}f32({_F})
-declare {_F} @llvm.fabs.v{LANES}f32({_F})
-declare {_F} @llvm.floor.v{LANES}f32({_F})
-declare {_I} @llvm.ctpop.v{LANES}i32({_I})
-declare {_I} @llvm.masked.gather.v{LANES}i32.v{LANES}p0(<{LANES} x ptr>, i32, {_B}, {_I})
-declare void @llvm.masked.scatter.v{LANES}i32.v{LANES}p0({_I}, <{LANES} x ptr>, i32, {_B})
-declare i1 @llvm.vector.reduce.or.v{LANES}i1({_B})
+declare {_F} @llvm.sqrt.v{WIDTH}f32({_F})
+declare {_F} @llvm.fabs.v{WIDTH}f32({_F})
+declare {_F} @llvm.floor.v{WIDTH}f32({_F})
+declare {_I} @llvm.ctpop.v{WIDTH}i32({_I})
+declare {_I} @llvm.masked.gather.v{WIDTH}i32.v{WIDTH}p0(<{WIDTH} x ptr>, i32, {_B}, {_I})
+declare void @llvm.masked.scatter.v{WIDTH}i32.v{WIDTH}p0({_I}, <{WIDTH} x ptr>, i32, {_B})
+declare i1 @llvm.vector.reduce.or.v{WIDTH}i1({_B})
 """
 
 
@@ -53,7 +59,7 @@ def _binary(function: Callable[..., Any], **instructions: str) -> dict[Kind, Ope
 
 
 def _intrinsic(function: Callable[..., Any], name: str) -> dict[Kind, Operation]:
-    return {FLOAT: Operation(function, f"call {_F} @llvm.{name}.v{LANES}f32({_F} {{0}})", FLOAT)}
+    return {FLOAT: Operation(function, f"call {_F} @llvm.{name}.v{WIDTH}f32({_F} {{0}})", FLOAT)}
 
 
 def _conversion(instruction: str, source: Kind, target: Kind) -> Operation:
@@ -85,7 +91,7 @@ OPERATIONS: dict[str, dict[Kind, Operation]] = {
     "abs": _intrinsic(np.abs, "fabs"),
     "sqrt": _intrinsic(np.sqrt, "sqrt"),
     "floor": _intrinsic(np.floor, "floor"),
-    "count_bits": {INT: Operation(_count_bits, f"call {_I} @llvm.ctpop.v{LANES}i32({_I} {{0}})", INT)},
+    "count_bits": {INT: Operation(_count_bits, f"call {_I} @llvm.ctpop.v{WIDTH}i32({_I} {{0}})", INT)},
     "truncate": {FLOAT: _conversion("fptosi", FLOAT, INT)},
     "float_bits": {FLOAT: _conversion("bitcast", FLOAT, INT)},
     "bits_float": {INT: _conversion("bitcast", INT, FLOAT)},

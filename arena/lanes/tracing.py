@@ -1,21 +1,31 @@
 """Runs a kernel on symbolic values and writes what it did as straight-line LLVM text."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, zip_longest
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from arena.lanes.memory import Kernel, Memory, Write
-from arena.lanes.operations import FLAG, FLOAT, INT, LANES, LLVM_TYPES, OPERATIONS, Kind
+from arena.lanes.operations import FLAG, FLOAT, INT, LANES, LLVM_TYPES, OPERATIONS, WIDTH, Kind
 from arena.lanes.value import Node, Number, Value, data_as
 
 MAX_INSTRUCTIONS = 300_000
 ROW_BYTES = LANES * 4
+LANE_NUMBERS = "LANE_NUMBERS"
+"""Stands for the vector 0, 1, 2, ..., whose length depends on the processor."""
+PREFIX = "traced."
+"""How the name of every traced value begins."""
 
 _B, _I = LLVM_TYPES[FLAG], LLVM_TYPES[INT]
-_POINTERS = f"<{LANES} x ptr>"
+_POINTERS = f"<{WIDTH} x ptr>"
 _EVERY_LANE = f"i32 4, {_B} splat (i1 true)"
-_LANE_NUMBERS = "<" + ", ".join(f"i32 {lane}" for lane in range(LANES)) + ">"
+
+# A rough model of a processor. It only orders the instructions, and so changes no result.
+_CYCLES = {"sqrt": 15, "fdiv": 11, "load": 4, "fadd": 3, "fsub": 3, "mul": 3, "floor": 3, "sitofp": 3}
+_PER_CYCLE, _LONGEST_WAIT = 3.5, 100
 
 
 class TracedMemory(Memory):
@@ -31,18 +41,21 @@ class TracedMemory(Memory):
         row = Node(f"getelementptr i8, ptr {self.pointer}, i64 {first * ROW_BYTES}")
         if index is None:
             return row
-        words = Node(f"add {_I} {{0}}, {_LANE_NUMBERS}", (Node(f"mul {_I} {{0}}, splat (i32 {LANES})", (index,)),))
+        words = Node(f"add {_I} {{0}}, {LANE_NUMBERS}", (Node(f"mul {_I} {{0}}, splat (i32 {LANES})", (index,)),))
         return Node(f"getelementptr i32, ptr {{0}}, {_I} {{1}}", (row, words))
 
     def _load(self, first: int, count: int, index: Any, kind: Kind) -> Number:
         address = self._address(first, index)
         if index is None:
-            node = Node(f"load {LLVM_TYPES[kind]}, ptr {{0}}, align 64", (address,))
+            node = Node(f"load {LLVM_TYPES[kind]}, ptr {{0}}, align 32", (address,))
             return Value(self.loads.setdefault(first, {}).setdefault(kind, node), kind)
-        call = f"call {_I} @llvm.masked.gather.v{LANES}i32.v{LANES}p0({_POINTERS} {{0}}, {_EVERY_LANE}, {_I} poison)"
+        call = f"call {_I} @llvm.masked.gather.v{WIDTH}i32.v{WIDTH}p0({_POINTERS} {{0}}, {_EVERY_LANE}, {_I} poison)"
         node = Node(call, (address,))
         self.gathers.setdefault(range(first, first + count), []).append(node)
         return Value(Node(OPERATIONS["bits_float"][INT].llvm, (node,)) if kind == FLOAT else node, kind)
+
+    def holds(self, row: int, value: Number) -> bool:
+        return type(value) is Value and value.data is self.loads.get(row, {}).get(value.kind, row)
 
     def effects(self) -> Iterator[Node]:
         """The writes in order, each after the reads that it would spoil."""
@@ -56,9 +69,11 @@ class TracedMemory(Memory):
     def _store(self, write: Write) -> Node:
         address = self._address(write.first, write.lane_rows)
         if write.lane_rows is None:
-            return Node(f"store {LLVM_TYPES[write.kind]} {{0}}, ptr {{1}}, align 64", (write.data, address))
+            # Volatile, or LLVM would write "keep the old value unless..." as a masked store, which AMD runs slowly.
+            store = f"store volatile {LLVM_TYPES[write.kind]} {{0}}, ptr {{1}}, align 32"
+            return Node(store, (write.data, address))
         bits = Node(OPERATIONS["float_bits"][FLOAT].llvm, (write.data,)) if write.kind == FLOAT else write.data
-        call = f"call void @llvm.masked.scatter.v{LANES}i32.v{LANES}p0({_I} {{0}}, {_POINTERS} {{1}}, {_EVERY_LANE})"
+        call = f"call void @llvm.masked.scatter.v{WIDTH}i32.v{WIDTH}p0({_I} {{0}}, {_POINTERS} {{1}}, {_EVERY_LANE})"
         return Node(call, (bits, address))
 
 
@@ -69,13 +84,14 @@ def _literal(constant: np.generic) -> str:
 
 
 class Listing:
-    """Instructions in an order that works. What nothing needs is left out, and what repeats is computed once."""
+    """Instructions in an order that runs well. What nothing needs is left out, and what repeats is computed once."""
 
-    def __init__(self, prefix: str) -> None:
-        self.lines: list[str] = []
-        self._prefix = prefix
+    def __init__(self) -> None:
+        self._lines: list[tuple[float, str]] = []  # each with the cycle in which it could start
         self._names: dict[Node, str] = {}
         self._by_text: dict[str, str] = {}
+        self._ready: dict[str, float] = {}
+        self._memory_settled = 0.0
 
     def add(self, root: Node) -> str:
         """List `root` after all that it needs, and return the name of its result."""
@@ -88,32 +104,49 @@ class Listing:
                 stack += reversed(waiting)
             else:
                 operands = [names[x] if type(x) is Node else _literal(x) for x in node.operands]
-                names[node] = self._name(node.llvm.format(*operands))
+                names[node] = self._name(node.llvm, operands)
         return names[root]
 
-    def _name(self, text: str) -> str:
-        if text.startswith(("store", "call void")):
-            self.lines.append(text)
+    def text(self) -> str:
+        """Chains of slow instructions are woven together, as a processor looks only a short way ahead for work."""
+        return "\n".join(line for _, line in sorted(self._lines, key=itemgetter(0)))
+
+    def _name(self, llvm: str, operands: list[str]) -> str:
+        text = llvm.format(*operands)
+        if text in self._by_text:
+            return self._by_text[text]
+        if len(self._lines) > MAX_INSTRUCTIONS:
+            raise OverflowError(f"the rules trace to more than the limit of {MAX_INSTRUCTIONS:,} instructions")
+        turn = len(self._lines) / _PER_CYCLE
+        start = min(max([turn, *(self._ready.get(x, 0) for x in operands)]), turn + _LONGEST_WAIT)
+        is_write = text.startswith(("store", "call void"))
+        if is_write or "gather" in llvm:  # a write stays behind all earlier reads and writes
+            start = self._memory_settled = max(start, self._memory_settled)
+        if is_write:
+            self._lines.append((start, text))
             return ""
-        if text not in self._by_text:
-            if len(self.lines) > MAX_INSTRUCTIONS:
-                raise OverflowError(f"the rules trace to more than the limit of {MAX_INSTRUCTIONS:,} instructions")
-            self._by_text[text] = f"%{self._prefix}{len(self.lines)}"
-            self.lines.append(f"{self._by_text[text]} = {text}")
-        return self._by_text[text]
+        name = self._by_text[text] = f"%{PREFIX}{len(self._lines)}"
+        self._ready[name] = start + _cycles(llvm)
+        self._lines.append((start, f"{name} = {text}"))
+        return name
 
 
-def trace(kernel: Kernel, pointers: Sequence[str], prefix: str = "v") -> tuple[str, str]:
+@lru_cache(maxsize=256)
+def _cycles(llvm: str) -> int:
+    return next((cycles for word, cycles in _CYCLES.items() if word in llvm), 1)
+
+
+def trace(kernel: Kernel, pointers: Sequence[str]) -> tuple[str, str]:
     """The kernel's instructions on memories that do not overlap, and the name of an i32: did its flag hold?"""
     memories = [TracedMemory(pointer) for pointer in pointers]
     with np.errstate(over="ignore"):  # a plain number too large for float32 becomes infinite
         flag = kernel(*memories)
-    listing = Listing(prefix)
-    for memory in memories:
-        for effect in memory.effects():
-            listing.add(effect)
+    listing = Listing()
+    # The memories take turns, as the two seats' senses are made of the same values, which can then stay in registers.
+    for effect in filter(None, chain.from_iterable(zip_longest(*(memory.effects() for memory in memories)))):
+        listing.add(effect)
     result = "0"
     if flag is not None:
-        holds = Node(f"call i1 @llvm.vector.reduce.or.v{LANES}i1({_B} {{0}})", (data_as(flag, FLAG),))
+        holds = Node(f"call i1 @llvm.vector.reduce.or.v{WIDTH}i1({_B} {{0}})", (data_as(flag, FLAG),))
         result = listing.add(Node("zext i1 {0} to i32", (holds,)))
-    return "\n".join(listing.lines), result
+    return listing.text(), result

@@ -53,6 +53,8 @@ class StateRows:
             if isinstance(leaf, Grid):
                 leaf.store(memory, row, kind)
                 return leaf
+            if memory.holds(row, leaf):
+                return leaf
             leaf = where(abs(leaf) < _TINY, 0.0, leaf) if kind == FLOAT else leaf
             memory.write(row, leaf, kind)
             return leaf

@@ -21,7 +21,7 @@ _MOST_LINES = 10
 
 
 def sweep(
-    file: Annotated[Path, Argument(metavar="FILE", help="A TOML file of a game, problem or table, and treatments.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="A TOML file of treatments, or a ready-made sweep's name.")],
     workers: Annotated[int | None, Option(metavar="N", help="Local processes. Default: one for each core.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     out: Annotated[

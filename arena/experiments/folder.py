@@ -2,7 +2,6 @@
 
 import logging
 import re
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -14,7 +13,7 @@ from arena.errors import ArenaError
 from arena.experiments.recipes import Outcome, Recipe
 from arena.experiments.sweep_file import SweepFile
 from arena.experiments.verdicts import Trial
-from arena.store.files import check_format, claim_folder, read_document, write_text
+from arena.store.files import MAX_RECORD_BYTES, check_format, claim_folder, read_document, write_text
 from arena.store.runs import Run
 from arena.validation import validated
 
@@ -22,7 +21,7 @@ log = logging.getLogger("arena")
 
 FORMAT = 1
 _MARKER, _RECORDS, _CHAMPIONS = "sweep.json", "finished", "champions"
-_MAX_MARKER_BYTES = 50_000_000
+_RECORD_NAME = re.compile(r"[0-9a-f]{20}-\d+\.json")
 REPORTS = ("runs.csv", "summary.csv", "comparisons.csv", "curves.csv", "report.html")
 
 
@@ -35,6 +34,8 @@ class Identity(BaseModel):
     seeds: list[int]
     treatments: dict[str, str]
     """The key of each one's recipe."""
+    champions: list[str] = []
+    """The files that the sweep wrote, and so may remove."""
 
     @classmethod
     def of(cls, file: SweepFile, recipes: Mapping[str, Recipe]) -> "Identity":
@@ -63,7 +64,7 @@ class SweepFolder:
         return cls(next(path for path in paths if not path.exists()))
 
     def _identity(self) -> Identity:
-        document = read_document(self.path / _MARKER, _MAX_MARKER_BYTES)
+        document = read_document(self.path / _MARKER, MAX_RECORD_BYTES)
         check_format(document, FORMAT, self.path / _MARKER)
         return validated(Identity, document, self.path / _MARKER)
 
@@ -71,12 +72,17 @@ class SweepFolder:
     def holding(self, identity: Identity, overwrite: bool) -> Iterator[None]:
         claim_folder(self.path, _MARKER, overwrite=True)
         with Run(self.path).writing():
+            earlier = self._identity() if (self.path / _MARKER).exists() else identity
             if overwrite:
                 self._clear()
-            elif (self.path / _MARKER).exists():
-                self._check_owner(identity, self._identity())
-            write_text(self.path / _MARKER, identity.model_dump_json(indent=2) + "\n")
+            else:
+                self._check_owner(identity, earlier)
+            self._describe(identity, [] if overwrite else earlier.champions)
             yield
+
+    def _describe(self, identity: Identity, champions: list[str]) -> None:
+        described = identity.model_copy(update={"champions": champions})
+        write_text(self.path / _MARKER, described.model_dump_json(indent=2) + "\n")
 
     def _check_owner(self, identity: Identity, earlier: Identity) -> None:
         if not identity.continues(earlier):
@@ -91,13 +97,16 @@ class SweepFolder:
             )
 
     def _clear(self) -> None:
-        if (self.path / _RECORDS).is_dir():
-            shutil.rmtree(self.path / _RECORDS)
+        for path in (self.path / _RECORDS).glob("*.json"):
+            if _RECORD_NAME.fullmatch(path.name):
+                path.unlink()
         self.remove_reports()
 
     def remove_reports(self) -> None:
         """All that is made from the records, and nothing of the user's."""
-        for path in (*(self.path / name for name in REPORTS), *(self.path / _CHAMPIONS).glob("*-seed[0-9]*.toml")):
+        written = set(self._identity().champions if (self.path / _MARKER).exists() else ())
+        champions = [path for path in (self.path / _CHAMPIONS).glob("*.toml") if path.name in written]
+        for path in (*(self.path / name for name in REPORTS), *champions):
             path.unlink(missing_ok=True)
 
     def _record(self, trial: Trial) -> Path:
@@ -121,8 +130,12 @@ class SweepFolder:
             plain = re.sub(r"[^\w.]+", "-", name.lower(), flags=re.ASCII).strip("-.")[:80] or "treatment"
             candidates = (plain if number == 1 else f"{plain}-{number}" for number in count(1))
             stems[name] = next(stem for stem in candidates if stem not in stems.values())
+        files = {}
         for trial in trials:
             champions = trial.outcome.champions if trial.outcome else {}
             for role, champion in champions.items():
                 ending = f"-{role}" if len(champions) > 1 else ""
-                champion.save(self.path / _CHAMPIONS / f"{stems[trial.treatment]}-seed{trial.seed}{ending}.toml")
+                files[f"{stems[trial.treatment]}-seed{trial.seed}{ending}.toml"] = champion
+        self._describe(self._identity(), list(files))
+        for name, champion in files.items():
+            champion.save(self.path / _CHAMPIONS / name)

@@ -80,4 +80,6 @@ def judge(trials: Sequence[Trial]) -> Verdict:
     name = trials[0].recipe.subject
     quality = _QUALITIES.get(name, "Mean absolute error")
     method = f"Quality is the {quality.lower()} of a run's solution, whatever fitness it was evolved under."
-    return Verdict(quality, method, "evaluations", lower_is_better=name not in _QUALITIES, labels=_LABELS)
+    if name in _QUALITIES:
+        return Verdict(quality, method, "evaluations", labels=_LABELS)
+    return Verdict(quality, method, "evaluations", lower_is_better=True, labels=_LABELS, rounding=_ROUNDING)

@@ -51,7 +51,12 @@ class Swept:
         return {name: estimate(sample) for name, sample in self.samples(figure).items()}
 
     def compare(self, figure: str = "quality") -> list[Comparison]:
-        return compare(self.samples(figure), self.file.control, self.verdict.paired)
+        least = self.verdict.rounding if figure == "quality" else 0
+        samples = {
+            name: {seed: value if abs(value) >= least else 0 for seed, value in sample.items()}
+            for name, sample in self.samples(figure).items()
+        }
+        return compare(samples, self.file.control, self.verdict.paired)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:

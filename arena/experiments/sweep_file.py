@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from arena.api.common import given_or_drawn
 from arena.errors import ArenaError, suggest
 from arena.evolution.settings import plain_keys
+from arena.matches.loader import BUNDLE
 from arena.store.files import read_document
 from arena.validation import validated
 
@@ -80,6 +81,16 @@ class SweepFile:
         beside = self.path.parent / name
         found = beside.exists() or beside.with_name(beside.name.rpartition("@")[0] or beside.name).is_dir()
         return str(beside) if found else name
+
+
+def find_sweep(name: Path) -> Path:
+    """A file, or else a ready-made sweep."""
+    ready_made = {path.stem: path for path in sorted((BUNDLE / "sweeps").glob("*.toml"))}
+    if name.is_file() or name.suffix or len(name.parts) != 1:
+        return name
+    if name.name not in ready_made:
+        raise ArenaError(f"There is no file or ready-made sweep '{name}'. {suggest(name.name, ready_made)}")
+    return ready_made[name.name]
 
 
 def read_sweep(path: Path, first_seed: int | None = None) -> SweepFile:

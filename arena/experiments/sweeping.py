@@ -15,7 +15,7 @@ from arena.experiments.local import Finishing, run_here, run_on_processes
 from arena.experiments.recipes import Outcome, Recipe
 from arena.experiments.results import Swept, write_tables
 from arena.experiments.studies import study_of
-from arena.experiments.sweep_file import SweepFile, read_sweep
+from arena.experiments.sweep_file import SweepFile, find_sweep, read_sweep
 from arena.experiments.sweep_page import write_sweep_page
 from arena.experiments.verdicts import Trial
 from arena.experiments.working import collected_notes
@@ -46,13 +46,13 @@ def sweep(
 ) -> Swept:
     """Make the runs of a sweep file that its folder lacks, judge them all, and write the tables and the page.
 
-    `seed` is the first seed. `threads` is the cores to use on this machine, and by default there is a worker for each.
-    A single worker is this process itself.
+    `file` may name a ready-made sweep. `seed` is the first seed. `threads` is the cores to use on this machine, and by
+    default there is a worker for each. A single worker is this process itself.
     """
     began = time.perf_counter()
     cores = _cores(workers, scheduler, threads)
     workers = workers or cores
-    plan = read_sweep(Path(file), seed)
+    plan = read_sweep(find_sweep(Path(file)), seed)
     recipes = _recipes(plan)
     judge = study_of(plan.kind).appoint(plan)
     identity = Identity.of(plan, recipes)

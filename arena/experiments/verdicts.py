@@ -45,6 +45,8 @@ class Verdict:
     """Words for the other figures."""
     cross_play: dict[tuple[str, str], float] = field(default_factory=dict)
     """The share of episodes that one treatment's champions win against another's."""
+    rounding: float = 0.0
+    """A quality nearer 0 than this is rounding error, which a test must not rank."""
 
 
 Judge = Callable[[Sequence[Trial], int], Verdict]

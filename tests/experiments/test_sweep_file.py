@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from arena.experiments.studies import study_of
-from arena.experiments.sweep_file import read_sweep
+from arena.experiments.sweep_file import find_sweep, read_sweep
 
 READY_MADE = sorted((Path(__file__).parents[2] / "sweeps").glob("*.toml"))
 
@@ -93,6 +93,11 @@ def test_a_bad_problem_or_table_is_refused(cli, write, text, complaint):
     finished = cli("sweep", write(text))
     assert (finished.code, Path("runs").exists()) == (2, False)
     assert complaint in finished.err
+
+
+def test_a_ready_made_sweep_is_found_by_name(cli):
+    assert find_sweep(Path("pagie")) in READY_MADE
+    assert "Did you mean 'saw-quintic'" in cli("sweep", "saw-qintic").err
 
 
 @pytest.mark.parametrize("path", READY_MADE, ids=lambda path: path.stem)

@@ -74,9 +74,12 @@ def test_another_sweeps_folder_is_left_alone(write, game_head, rows_in, tmp_path
     assert sweep(namesake).folder == sweep(namesake).folder == Path("runs/study-sweep-2")
     assert rows_in(first) == before
     assert sweep(write(game_head + "seeds = 3\nopponents = [2, 4]", "longer.toml"), out=first).reused == 4
-    (first / "notes.txt").write_text("mine")
+    mine = [first / name for name in ("notes.txt", "finished/notes.json", "champions/opponents-2-seed1-edited.toml")]
+    for path in mine:
+        path.write_text("mine")
     assert sweep(namesake, out=first, overwrite=True).reused == 0
-    assert (len(list((first / "finished").iterdir())), (first / "notes.txt").read_text()) == (1, "mine")
+    assert [len(list((first / name).iterdir())) for name in ("finished", "champions")] == [2, 2]
+    assert all(path.read_text() == "mine" for path in mine)
 
 
 def test_a_folder_takes_one_sweep_at_a_time(write, game_head):
@@ -95,7 +98,7 @@ def test_a_failed_run_is_reported_and_the_rest_go_on(cli, write, game_head, rows
 
 
 def test_treatments_that_come_to_the_same_share_their_runs(write, game_head):
-    swept = sweep(write(game_head + "seeds = 2\n[treatments.a]\n[treatments.A]\nopponents = 4"))
+    swept = sweep(write(game_head + "seeds = 2\n[treatments.a]\n[treatments.A]\ntopology = 'k-random'"))
     assert swept.samples()["a"] == swept.samples()["A"]
     assert [len(list((swept.folder / name).iterdir())) for name in ("finished", "champions")] == [2, 4]
 
@@ -105,6 +108,13 @@ def test_a_problem_is_solved_as_solve_does(write):
     alone = arena.solve("quintic", budget=600, population=50, fitness="psaw", seed=9)
     assert swept.samples()["default"][9] == alone.best
     assert swept.verdict.lower_is_better
+
+
+def test_exact_fits_tie_whatever_their_rounding(write):
+    swept = sweep(write('problem = "quintic"\nseeds = 5\ngenerations = 1\npopulation = [4, 5]'))
+    for place, trial in enumerate(swept.runs):
+        trial.figures["quality"] = place * 1e-9
+    assert [(comparison.effect, comparison.p) for comparison in swept.compare()] == [(0.5, 1)]
 
 
 def test_a_knapsack_is_measured_against_its_optimum(write):

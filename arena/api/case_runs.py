@@ -1,12 +1,17 @@
 """What `arena.fit` and `arena.solve` share."""
 
+import logging
+from dataclasses import asdict
 from typing import TypeVar
 
 from arena.errors import ArenaError
 from arena.evolution.case_contests import CompetitiveTask, HostParasiteTask
 from arena.evolution.case_settings import CaseSettings
 from arena.evolution.case_tasks import CaseTask, SawTask
+from arena.evolution.surrogate_settings import point_out_idle
 from arena.problems.cases import Cases
+from arena.store.runs import Run
+from arena.surrogate.payoff import Payoff
 
 Settings = TypeVar("Settings", bound=CaseSettings)
 
@@ -17,6 +22,20 @@ TASKS: dict[str, type[CaseTask]] = {
     "competitive": CompetitiveTask,
     "host-parasite": HostParasiteTask,
 }
+_USED_BY = {
+    ("interval", "increment"): ("csaw", "psaw"),
+    ("topology", "opponents"): ("competitive", "host-parasite"),
+    ("subset",): ("host-parasite",),
+}
+
+
+def point_out_unused(settings: CaseSettings) -> None:
+    """A setting of another fitness would otherwise seem to have made no difference."""
+    for names, users in _USED_BY.items():
+        for name in names:
+            if settings.fitness not in users and getattr(settings, name) != CaseSettings.model_fields[name].default:
+                message = f"The setting '{name}' is ignored: it counts only with --fitness {' or '.join(users)}."
+                logging.getLogger("arena").warning(message)
 
 
 def completed(settings: Settings, cases: Cases, scaled: bool, usual_error: str, tolerance: float) -> Settings:
@@ -30,6 +49,23 @@ def completed(settings: Settings, cases: Cases, scaled: bool, usual_error: str, 
         error = "squared" if is_smooth and error == "squared" else "hits"
     chosen = tolerance if settings.tolerance is None else settings.tolerance
     return settings.model_copy(update={"error": error, "tolerance": chosen})
+
+
+def add_surrogate(task: CaseTask) -> None:
+    """If the settings ask for one."""
+    point_out_idle(task.settings)
+    if task.settings.surrogate:
+        from arena.evolution.screened_cases import ScreenedGenome  # scikit-learn is slow to import
+
+        task.genomes[0] = ScreenedGenome(task)
+
+
+def settle_payoff(task: CaseTask, run: Run | None) -> Payoff | None:
+    """Whether the surrogate paid, which is also stored with the run."""
+    payoff = task.genomes[0].ranker.payoff(task.spent) if task.settings.surrogate else None
+    if run and payoff:
+        run.describe(run.description | {"surrogate": asdict(payoff)})
+    return payoff
 
 
 def curve_of(task: CaseTask) -> tuple[tuple[int, float], ...]:

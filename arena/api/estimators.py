@@ -70,7 +70,7 @@ class _Symbolic(BaseEstimator):
         settings = validated(FitSettings, {"seed": int(seed), **(self.settings or {}), **given}, type(self).__name__)
         columns = Columns.learn(frame := self._frame(X), RESERVED)[0]
         rows = Rows(columns.encode(frame)[0], targets.astype(np.float64), np.arange(len(X)))
-        dataset = Dataset(columns, target, rows, Rows(*(array[..., :0] for array in rows)))
+        dataset = Dataset(columns, target, rows, Rows(*(array[..., :0] for array in rows)), settings.clip)
         jobs = 1 if self.n_jobs is None else self.n_jobs
         threads = max(available_cores() + 1 + jobs, 1) if jobs < 0 else jobs
         self.model_ = carry_out(task_for(dataset, settings, threads), dataset, len(X), None, None).model

@@ -8,9 +8,10 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from arena.api.case_runs import TASKS, completed, curve_of
+from arena.api.case_runs import TASKS, add_surrogate, completed, curve_of, point_out_unused, settle_payoff
 from arena.api.common import thread_count
 from arena.api.evolving import OnProgress
 from arena.api.predicting import predict as predict
@@ -30,6 +31,7 @@ from arena.problems.tuning import TUNING_EVALUATIONS, tuned
 from arena.problems.wording import quoted
 from arena.store.models import MODEL
 from arena.store.runs import Run
+from arena.surrogate.payoff import Payoff
 from arena.validation import validated
 
 _TOLERANCE = 0.1
@@ -56,6 +58,7 @@ class Fitted:
     """Points of (evaluations, the least training error of a champion so far). Each holds until the next."""
     settings: FitSettings = field(repr=False)
     folder: Path | None
+    surrogate: Payoff | None = None
 
     @property
     def quality(self) -> float:
@@ -85,7 +88,8 @@ def fit(
     dataset = _read(table, target, task, cost, test, chosen, notes)
     rows = len(dataset.train.targets) + (len(dataset.test.targets) if test is None else 0)
     reading = time.perf_counter() - began
-    tell(notes)
+    tell(notes := list(dict.fromkeys(notes)))
+    point_out_unused(chosen)
     job = task_for(dataset, chosen, threads)
     if out is None:
         return carry_out(job, dataset, rows, None, progress, reading)
@@ -105,8 +109,9 @@ def fit(
 
 def resume_fit(run: Run, settings: Mapping[str, Any], threads: int | None, progress: OnProgress) -> Fitted:
     """Carry on a run that the caller holds."""
-    dataset = load_dataset(run)
-    job = task_for(dataset, validated(FitSettings, settings, run.folder), threads)
+    chosen = validated(FitSettings, settings, run.folder)
+    dataset = load_dataset(run, chosen.clip)
+    job = task_for(dataset, chosen, threads)
     return carry_out(job, dataset, run.description.get("rows", 0), run, progress)
 
 
@@ -128,7 +133,8 @@ def _read(
         spelt = read_table(table, as_text=True).frame[label]  # so that class 007 is predicted as 007
         target = Target.learn(spelt.where(frame[label].notna()), "classification", cost, notes)
     test_frame = None if test is None else frame_of(test, notes, "In the test table: ")
-    return prepare(frame, target, test_frame, settings.holdout, stream(settings.seed, 0, Use.TASK), notes)
+    rng = stream(settings.seed, 0, Use.TASK)
+    return prepare(frame, target, test_frame, settings.holdout, settings.clip, rng, notes)
 
 
 def task_for(dataset: Dataset, settings: FitSettings, threads: int | None) -> CaseTask:
@@ -141,6 +147,7 @@ def task_for(dataset: Dataset, settings: FitSettings, threads: int | None) -> Ca
     language = language_of(dataset.columns.names, settings.terms, settings.functions, rarity)
     task = TASKS[settings.fitness](language, cases, settings, thread_count(threads), True, settings.follow_costs)
     task.reserve = TUNING_EVALUATIONS if settings.tuning and not cases.classes and settings.error == "squared" else 0
+    add_surrogate(task)
     check_budget(task, settings)
     return task
 
@@ -157,10 +164,14 @@ def carry_out(
         program, tuning = without_poles(task.examiner, task.champion[0]), 0
         if task.reserve:
             program, tuning = tuned(task.examiner, program)
-        model = polished(dataset, task.language, program, task.node_cost, settings.clip, settings.follow_costs)
+        # A column takes about two nodes. Where all would fit in a program, choosing them is left to evolution.
+        add_columns = settings.add_columns and 2 * len(dataset.columns.features) > settings.max_nodes
+        model = polished(dataset, task.language, program, task.node_cost, add_columns, settings.follow_costs)
         scores = all_scores(model, dataset)
         if run:
             model.save(run.folder / MODEL)
+    if not model.terms and len(np.unique(dataset.train.targets)) > 1:
+        tell(["No term was worth its size, so the formula is a constant. Lower --size-penalty, or evolve for longer."])
     return Fitted(
         model,
         model.formula,
@@ -173,4 +184,5 @@ def carry_out(
         tuple(accumulate(curve_of(task), lambda best, point: (point[0], min(best[1], point[1])))),
         settings,
         run.folder if run else None,
+        settle_payoff(task, run),
     )

@@ -6,15 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from arena.api.bit_solving import BIT_PROBLEMS, solve_bits
-from arena.api.case_runs import TASKS, completed, curve_of
+from arena.api.case_runs import TASKS, add_surrogate, completed, curve_of, point_out_unused, settle_payoff
 from arena.api.common import thread_count
 from arena.api.evolving import OnProgress
 from arena.api.solved import Solved
 from arena.errors import ArenaError, suggest
+from arena.evolution.bit_settings import BitSettings
 from arena.evolution.case_functions import FunctionTask
 from arena.evolution.case_settings import SolveSettings
 from arena.evolution.case_tasks import CaseTask
 from arena.evolution.loop import Evolution, check_budget
+from arena.evolution.settings import plain_keys
 from arena.gp.programs import Programs
 from arena.problems.functions import language_of
 from arena.problems.solutions import Solution, load_problem, save_problem
@@ -23,6 +25,7 @@ from arena.store.runs import Run
 from arena.validation import validated
 
 _TOLERANCE = 0.01
+_ONLY_FITNESS = {"knapsack": "objective", "numbers": "competitive"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,13 +56,17 @@ def solve(
     name = problem.strip().lower() if isinstance(problem, str) else None
     if name is not None and name not in (*STANDARD, *BIT_PROBLEMS):
         raise ArenaError(f"There is no problem '{problem}'. {suggest(name, [*STANDARD, *BIT_PROBLEMS])}")
-    if not isinstance(problem, Problem) and name not in STANDARD:
+    is_bits = not isinstance(problem, Problem) and name not in STANDARD
+    settings = _own_settings(name or "this problem", is_bits, plain_keys(settings))
+    if is_bits and not isinstance(problem, Problem):
         common: dict[str, Any] = {"out": out, "overwrite": overwrite, "threads": threads, "progress": progress}
         return solve_bits(name or problem, instance=instance, **common, **settings)
     if instance is not None:
         raise ArenaError("Only knapsack takes --instance. To fit a table, use arena fit.")
     chosen, own = (problem, {}) if isinstance(problem, Problem) else STANDARD[str(name)]
     task = _task(chosen, validated(SolveSettings, own | settings, "Settings"), threads)
+    if not chosen.match:
+        point_out_unused(task.settings)
     if out is None:
         return _carry_out(task, chosen, None, progress)
     description = {
@@ -71,6 +78,18 @@ def solve(
     with Run(out).creating(description, overwrite) as run:
         save_problem(run, chosen)
         return _carry_out(task, chosen, run, progress)
+
+
+def _own_settings(name: str, is_bits: bool, given: dict[str, Any]) -> dict[str, Any]:
+    """The two kinds of problem share one command, so a setting of the other kind is not a misspelling."""
+    if name in _ONLY_FITNESS and str(given.pop("fitness", _ONLY_FITNESS[name])).lower() != _ONLY_FITNESS[name]:
+        raise ArenaError(f"The fitness of {name} is always {_ONLY_FITNESS[name]}. Leave out --fitness.")
+    own, other = (BitSettings, SolveSettings) if is_bits else (SolveSettings, BitSettings)
+    for key in given:
+        if key in other.model_fields and key not in own.model_fields:
+            kind = "formulas" if is_bits else "bit strings"
+            raise ArenaError(f"The setting '{key}' is for {kind}, and not for {name}. Leave it out.")
+    return given
 
 
 def resume_formula(
@@ -105,6 +124,8 @@ def _task(problem: Problem, settings: SolveSettings, threads: int | None) -> Cas
     if problem.objective or problem.match:
         if settings.fitness not in ("objective", "competitive") or settings.scaling or settings.size_penalty:
             raise ArenaError("Your own functions assign fitness. Leave out fitness, scaling and size_penalty.")
+        if settings.surrogate:
+            raise ArenaError("The surrogate screens formulas by their errors, not by your own functions. Leave it out.")
         task = FunctionTask(problem, *arguments)
     else:
         task = TASKS[settings.fitness](*arguments)
@@ -115,6 +136,7 @@ def _task(problem: Problem, settings: SolveSettings, threads: int | None) -> Cas
             return 1 - error if cases.classes else error
 
         task.gauge = gauge
+    add_surrogate(task)
     check_budget(task, settings)
     return task
 
@@ -133,6 +155,7 @@ def _carry_out(task: CaseTask, problem: Problem, run: Run | None, progress: OnPr
         task.settings.seed,
         solution.text,
         curve_of(task),
+        settle_payoff(task, run),
         folder=run.folder if run else None,
         train_error=None if problem.targets is None else solution.error(problem),
         test_error=solution.error(problem.test) if problem.test else None,

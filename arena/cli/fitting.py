@@ -56,6 +56,7 @@ def print_fitted(result: "Fitted", as_json: bool) -> None:
             {name: getattr(result, name) for name in figures}
             | {name: part and part.given() for name, part in scores.items()}
             | {"target": model.target.name, "legend": model.legend, "seed": result.settings.seed}
+            | ({"surrogate": result.surrogate} if result.surrogate else {})
         )
         return
     say(model.target.name + (":\n" if len(model.target.classes) > 2 else " = ") + result.formula)
@@ -66,6 +67,8 @@ def print_fitted(result: "Fitted", as_json: bool) -> None:
     say("")
     print_table(["", *header], ([name, *part.texts()] for name, part in parts.items() if part), right=header)
     say(f"\n{result.generations:,} generations in {result.seconds:.1f} s, with seed {result.settings.seed}.")
+    if result.surrogate:
+        say(str(result.surrogate))
     say(f'Next: arena predict "{result.folder}" TABLE, or arena report "{result.folder}"')
 
 
@@ -88,11 +91,13 @@ def predict(
 
 
 def _either_field(name: str) -> tuple[Any, Any]:
-    """A flag of `arena solve`. Its default is shown only if formulas and bit strings do not differ on it."""
+    """A flag of `arena solve`. Where formulas and bit strings differ on it, its help speaks of both."""
     first, *others = (model.model_fields[name] for model in (SolveSettings, BitSettings) if name in model.model_fields)
     if not others or others[0].default == first.default:
         return first.annotation, first
-    meaning = f"{first.description} Default: {first.default}; for bit strings, {others[0].default}."
+    bits = others[0]
+    own = "" if bits.description == first.description else f"{bits.description} Default: "
+    meaning = f"{first.description} Default: {first.default}. For bit strings: {own}{bits.default}."
     return first.annotation, Field(None, description=meaning)
 
 

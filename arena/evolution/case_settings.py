@@ -5,13 +5,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from arena.evolution.settings import MAX_POPULATION, MAX_TREE_NODES, TopologyName, TreeSettings, Word, plain_keys
+from arena.evolution.surrogate_settings import ScreeningSettings
 
 MAX_TERMS = 32
 
 Measure = Annotated[Literal["absolute", "squared", "hits"], Word]
 
 
-class CaseSettings(TreeSettings):
+class CaseSettings(ScreeningSettings, TreeSettings):
     """What `arena fit` and `arena solve` share."""
 
     population: int = Field(500, ge=2, le=MAX_POPULATION, description="The size of each population.")
@@ -22,7 +23,9 @@ class CaseSettings(TreeSettings):
     fitness: Annotated[Literal["objective", "csaw", "psaw", "competitive", "host-parasite"], Word] = Field(
         "objective", description="How fitness is assigned."
     )
-    error: Measure | None = Field(None, description="How a case is scored. The default suits the task and fitness.")
+    error: Measure | None = Field(
+        None, description="absolute, squared or hits. The default suits the task and fitness."
+    )
     tolerance: float | None = Field(None, ge=0, description="The largest error with which a case counts as solved.")
     interval: int = Field(5, ge=1, description="SAW: generations between changes of the weights.")
     increment: float = Field(1.0, ge=0, le=1e6, description="SAW: the step by which a weight grows.")
@@ -56,7 +59,7 @@ class SolveSettings(CaseSettings):
 class FitSettings(CaseSettings):
     """The settings of `arena fit`."""
 
-    generations: int | None = Field(150, ge=1, description="How many populations to evaluate; 100 with classes.")
+    generations: int | None = Field(120, ge=1, description="How many populations to evaluate; 100 with classes.")
     functions: str = Field("+ - * / square sqrt log exp sin tanh min max", description="What formulas are made of.")
     terms: int = Field(
         12, ge=1, le=MAX_TERMS, description="The trees of a program, which are summed; more with five classes or more."
@@ -69,7 +72,16 @@ class FitSettings(CaseSettings):
     holdout: float = Field(0.25, ge=0, le=0.9, description="The share of rows kept for testing, if no table is.")
     follow_costs: bool = Field(True, description="Let costs steer fitness and the decision, and not only judge them.")
     tuning: bool = Field(True, description="Tune the constants of the final formula of a regression.")
-    clip: bool = Field(True, description="Hold an inexact, curved formula's predictions near the known targets.")
+    add_columns: bool = Field(
+        True, description="On a wide table, offer the final formula the columns that it lacks, unless its size is set."
+    )
+    clip: bool = Field(True, description="Hold wild inputs, and a curved formula's predictions, near the known ones.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_given_size_holds(cls, given: Any) -> Any:
+        given = plain_keys(given)
+        return {"add_columns": False} | given if given.keys() & {"terms", "max_nodes"} else given
 
     def for_classes(self, classes: int) -> Self:
         """With the defaults of a classification. A label says less than a number, so long searches overfit sooner."""

@@ -32,7 +32,7 @@ def prepare(file: SweepFile, treatment: Treatment) -> Recipe:
     name, given, files = file.subject.strip().lower(), dict(treatment.settings), {}
     if name not in (known := [*STANDARD, *BIT_PROBLEMS]):
         raise ArenaError(f"There is no problem '{file.subject}'. {suggest(name, known)}")
-    check_keys(given, BitSettings if name in BIT_PROBLEMS else SolveSettings, ["instance"])
+    check_keys(given, BitSettings if name in BIT_PROBLEMS else SolveSettings, ["instance", "fitness"])
     instance = given.pop("instance", None)
     if (name == "knapsack") != (instance is not None):
         raise ArenaError('knapsack, and no other problem, takes instance = "FILE" or instance = { items = 100 }.')

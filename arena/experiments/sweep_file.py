@@ -76,7 +76,7 @@ class SweepFile:
 
     def locate(self, name: object) -> str:
         """A path is looked for beside the sweep file first. Anything else, such as a built-in name, is unchanged."""
-        if not isinstance(name, str):
+        if not isinstance(name, str) or "\0" in name:
             raise ArenaError(f"{name!r:.60} should be a name or a path, in quotes.")
         beside = self.path.parent / name
         found = beside.exists() or beside.with_name(beside.name.rpartition("@")[0] or beside.name).is_dir()

@@ -10,6 +10,7 @@ from arena.gp.language import Language
 from arena.gp.primitives import Primitive
 from arena.gp.programs import Program
 from arena.problems.formulas import number_text, sum_text, work_out
+from arena.problems.wild_values import NO_LIMITS, Limits
 
 Product = tuple[tuple[str, int], ...]
 """Factors, each with its power. The empty product is 1."""
@@ -20,15 +21,17 @@ _MOST_EXPANDED = 12
 
 
 class Unit(NamedTuple):
-    """Trees read a feature as (value - origin) / scale."""
+    """Trees read a feature as (value - origin) / scale, with the value first held within `limits`."""
 
     origin: float
     scale: float
     is_flag: bool
+    limits: Limits = NO_LIMITS
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Unit":
+    def of(cls, values: np.ndarray, limits: Limits = NO_LIMITS) -> "Unit":
         """Round numbers that bring the values near 1. Zero stays where it is if it can, as laws are stated from it."""
+        values = values.clip(*limits)
         low, high = float(values.min()), float(values.max())
         if low == high:
             return cls(low, 1.0, False)
@@ -39,7 +42,10 @@ class Unit(NamedTuple):
             origin = round(low - 0.49 * 10.0**-decimals, decimals)
         typical = np.sqrt((((values - origin) / size) ** 2).mean()) * size
         scale = 1.0 if 0.1 <= typical <= 10 else float(f"1e{round(np.log10(typical))}")
-        return cls(origin, scale, (low, high) == (0, 1) and bool(((values == 0) | (values == 1)).all()))
+        return cls(origin, scale, (low, high) == (0, 1) and bool(((values == 0) | (values == 1)).all()), limits)
+
+    def applied(self, values: np.ndarray) -> np.ndarray:
+        return (values.clip(*self.limits) - self.origin) / self.scale
 
 
 def product_text(product: Product) -> str:
@@ -94,10 +100,16 @@ class Algebra:
             ]
         return tuple(dict.fromkeys(product_text(product) for product in products if product))
 
+    def columns(self) -> tuple[str, ...]:
+        """Each feature as a term of its own."""
+        return tuple(product_text(product) for name in self.units for product in self._leaf(0, name))
+
     def _leaf(self, _: int, content: str | np.float32) -> Sum:
         if not isinstance(content, str):
             return _gathered([((), float(str(content)))])
-        origin, scale, _flag = self.units[content]
+        origin, scale, _flag, limits = self.units[content]
+        for function, limit in zip(("max", "min"), limits):
+            content = f"{function}({content}, {number_text(limit)})" if np.isfinite(limit) else content
         text = f"({sum_text([(1, content), (-origin, '')])})" if origin else content
         if not 1e-12 <= scale <= 1e12:  # powers of such a column would leave double precision
             text, scale = f"({text} / {number_text(scale)})", 1.0

@@ -13,6 +13,7 @@ from arena.problems.cases import Cases
 from arena.problems.columns import Columns, find_column
 from arena.problems.model import RESERVED
 from arena.problems.targets import Target
+from arena.problems.wild_values import NO_LIMITS, limits_for, outside, tame_range
 from arena.problems.wording import counted, listed, quoted
 from arena.store.models import damaged_rows, load_rows, save_rows
 from arena.store.runs import Run
@@ -37,10 +38,13 @@ class Dataset:
     train: Rows
     test: Rows
     """It may be empty."""
+    clip: bool = True
+    """Whether wild values of the features are held near the rest."""
 
     @cached_property
     def units(self) -> list[Unit]:
-        return [Unit.of(values) for values in self.train.values]
+        features, targets, _ = self.train
+        return [Unit.of(values, limits_for(values, targets) if self.clip else NO_LIMITS) for values in features]
 
     def cases(self) -> Cases:
         """The training rows in single precision, with every column brought near 1."""
@@ -50,11 +54,35 @@ class Dataset:
                 raise ArenaError(f"Column {quoted(name)} has a number beyond the limit of {MAX_VALUE:g}. Rescale it.")
         inputs = np.empty(self.train.values.shape, np.float32)
         for row, values, unit in zip(inputs, self.train.values, self.units):
-            row[:] = (values - unit.origin) / unit.scale
+            row[:] = unit.applied(values)
         if self.target.classes:
             return Cases(inputs, self.train.targets.astype(np.float32), self.target.cost_matrix)
         standard, _, spread = standardised(self.train.targets)
         return Cases(inputs, standard.astype(np.float32), unit=spread)
+
+
+def wild_notes(dataset: Dataset) -> list[str]:
+    """What was done about each column's wild values, or what they will do."""
+    train, test, notes = dataset.train, dataset.test, list[str]()
+
+    def note(name: str, flags: np.ndarray, lines: np.ndarray, outcome: str) -> None:
+        if flags.any():
+            count, places = counted(int(flags.sum()), "value"), listed(lines[flags].tolist())
+            notes.append(f"Column {quoted(name)} has {count} far from the rest (at {places}). {outcome}")
+
+    lines = np.append(train.lines, test.lines)
+    for feature, unit, known, unseen in zip(dataset.columns.features, dataset.units, train.values, test.values):
+        if unit.limits != NO_LIMITS:
+            outcome = "The formula holds such values at the edge of the rest; --no-clip keeps them."
+            note(feature.column, outside(known, unit.limits), train.lines, outcome)
+        elif len(unseen) and tame_range(known) == NO_LIMITS:
+            both = np.append(known, unseen)
+            note(feature.column, outside(both, tame_range(both)), lines, "That may spoil the test scores.")
+    if not dataset.target.classes:
+        both = np.append(train.targets, test.targets)
+        outcome = "Such targets outweigh all others: remove any that are mistakes."
+        note(dataset.target.name, outside(both, tame_range(both)), lines, outcome)
+    return notes
 
 
 def standardised(values: np.ndarray) -> tuple[np.ndarray, float, float]:
@@ -71,6 +99,7 @@ def prepare(
     target: Target,
     test_frame: pd.DataFrame | None,
     holdout: float,
+    clip: bool,
     rng: np.random.Generator,
     notes: list[str],
 ) -> Dataset:
@@ -99,7 +128,9 @@ def prepare(
             raise ArenaError(f"The test table has no row with a value for {quoted(target.name)}. Fill that column.")
     values, filled = columns.encode(inputs.iloc[known]) if len(known) else (values[:, :0], [])
     notes += [f"In the test rows: {note}" for note in test_notes + filled]
-    return Dataset(columns, target, train, Rows(values, targets[known], _lines(inputs)[known]))
+    dataset = Dataset(columns, target, train, Rows(values, targets[known], _lines(inputs)[known]), clip)
+    notes += wild_notes(dataset)
+    return dataset
 
 
 def _lines(frame: pd.DataFrame) -> np.ndarray:
@@ -131,7 +162,7 @@ def save_dataset(run: Run, dataset: Dataset) -> None:
     save_rows(run, {f"{part}.{name}": array for part, rows in parts.items() for name, array in rows._asdict().items()})
 
 
-def load_dataset(run: Run) -> Dataset:
+def load_dataset(run: Run, clip: bool = True) -> Dataset:
     columns = validated(Columns, run.description.get("columns", {}), run.folder)
     target, arrays = validated(Target, run.description.get("target", {}), run.folder), load_rows(run)
     train, test = (
@@ -141,4 +172,4 @@ def load_dataset(run: Run) -> Dataset:
         raise damaged_rows(run)
     if target.classes and not np.array_equal(np.unique(train.targets), np.arange(len(target.classes))):
         raise damaged_rows(run)
-    return Dataset(columns, target, train, test)
+    return Dataset(columns, target, train, test, clip)

@@ -1,6 +1,6 @@
 """Turns a champion into a model: drops the terms that do not earn their place, fits the rest again and rounds."""
 
-import re
+from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -23,8 +23,11 @@ _EXACT = 1e-9
 _NEARLY_EXACT = 1e-4
 _MOST_TERMS = 200
 _CRITERION = attrgetter("criterion")
-_STRAIGHT = re.compile(r"\(*\w+( [-+/] [\d.e+-]+\))*")
-"""A term that is one column, perhaps shifted or scaled."""
+_ROWS_A_COLUMN = 5
+"""With fewer rows than this for each column, or more columns than the next, the champion is offered none."""
+_MOST_COLUMNS = 150
+_OFFER = 0.2
+"""The nodes charged for each column that is offered, as the best of many useless ones looks useful."""
 
 
 class _Terms(NamedTuple):
@@ -51,7 +54,7 @@ def without_poles(examiner: Examiner, program: Program) -> Program:
 
 
 def polished(
-    dataset: Dataset, language: Language, program: Program, node_cost: float, clip: bool, follow_costs: bool
+    dataset: Dataset, language: Language, program: Program, node_cost: float, add_columns: bool, follow_costs: bool
 ) -> Model:
     """`node_cost` is how much a node must lower the logarithm of the squared error."""
     truths, classes = dataset.train.targets, len(dataset.target.classes)
@@ -64,9 +67,18 @@ def polished(
     values = dict(zip(dataset.columns.names, dataset.train.values[:, rows]))
     factored, expanded = (Algebra(language, dataset.units, expand) for expand in (False, True))
     ways = dict.fromkeys([factored.products(program), expanded.products(program)])
-    terms = min((_pruned(texts, values, wanted, node_cost) for texts in ways), key=_CRITERION)
+    columns = factored.columns()
+
+    def pruned(texts: Iterable[str]) -> _Terms:
+        prices = {text: _price(text, text in columns, classes > 0) for text in texts}
+        return _pruned(prices, values, wanted, node_cost)
+
+    terms = min(map(pruned, ways), key=_CRITERION)
     if terms.error < _NEARLY_EXACT:  # single precision cannot tell such a fit from the exact law beside it
-        terms = min(terms, _pruned(expanded.products(program, True), values, wanted, node_cost), key=_CRITERION)
+        terms = min(terms, pruned(expanded.products(program, True)), key=_CRITERION)
+    elif add_columns and len(columns) <= min(_MOST_COLUMNS, len(rows) / _ROWS_A_COLUMN):
+        wider = min(pruned(columns), pruned([*columns, *terms.texts]), key=_CRITERION)
+        terms = wider if wider.criterion + _OFFER * node_cost * len(columns) < terms.criterion else terms
     common: dict[str, Any] = {"target": dataset.target, "columns": dataset.columns, "terms": terms.texts}
     if classes:
         follows_costs = follow_costs and dataset.target.costs is not None
@@ -75,14 +87,14 @@ def polished(
     slopes = np.linalg.lstsq(terms.standard.T, wanted[0], rcond=1e-9)[0]
     left = (wanted[0] - slopes @ terms.standard).std()
     weights = _rounded(terms, slopes * spread, mean, spread * max(left / 200, 1e-11)) if np.ptp(truths) else [mean]
-    is_straight = all(map(_STRAIGHT.fullmatch, terms.texts))
-    limits = _limits(truths) if clip and not is_straight and left**2 > _EXACT else None
+    is_straight = set(terms.texts) <= set(columns)
+    limits = _limits(truths) if dataset.clip and not is_straight and left**2 > _EXACT else None
     return Model(**common, weights=[weights], fallback=[mean], limits=limits)
 
 
-def _pruned(texts: tuple[str, ...], values: dict[str, np.ndarray], wanted: np.ndarray, node_cost: float) -> _Terms:
+def _pruned(prices: dict[str, float], values: dict[str, np.ndarray], wanted: np.ndarray, node_cost: float) -> _Terms:
     """Backward elimination: while dropping a term saves more in size than it adds in error, the best such goes."""
-    count, texts = wanted.shape[1], tuple(sorted(texts, key=len)[:_MOST_TERMS])
+    count, texts = wanted.shape[1], sorted(prices, key=len)[:_MOST_TERMS]
     usable, standard, moments = list[str](), np.empty((len(texts), count)), np.empty((len(texts), 2))
     for text in texts:
         column = work_out(text, values)
@@ -92,10 +104,7 @@ def _pruned(texts: tuple[str, ...], values: dict[str, np.ndarray], wanted: np.nd
     standard, total = standard[: len(usable)], wanted.var(axis=1).sum()
     gram, links = standard @ standard.T / count + 1e-11 * np.eye(len(usable)), standard @ wanted.T / count
     # Even with no size penalty, a term that adds nothing must go.
-    costs, kept = (
-        (node_cost + 1e-6) * np.array([_price(text, len(wanted) > 1) for text in usable]),
-        list(range(len(usable))),
-    )
+    costs, kept = (node_cost + 1e-6) * np.array([prices[text] for text in usable]), list(range(len(usable)))
     while True:
         inverse = np.linalg.inv(gram[np.ix_(kept, kept)])
         slopes = np.linalg.solve(gram[np.ix_(kept, kept)], links[kept])
@@ -107,18 +116,18 @@ def _pruned(texts: tuple[str, ...], values: dict[str, np.ndarray], wanted: np.nd
         del kept[gains.argmax()]
 
 
-def _price(term: str, has_classes: bool) -> float:
+def _price(term: str, is_column: bool, has_classes: bool) -> float:
     """In nodes. A curved term was picked from thousands, and on mere labels that flatters it more than a column."""
     if not has_classes:
-        return size_of(term)
-    return 0.5 if _STRAIGHT.fullmatch(term) else size_of(term) + 2
+        return 1 if is_column else size_of(term)
+    return 0.5 if is_column else size_of(term) + 2
 
 
 def _logistic(terms: _Terms, truths: np.ndarray, shares: np.ndarray) -> dict[str, Any]:
     priors = np.log(shares) if len(shares) > 2 else np.log(shares[1:] / shares[0])
     slopes, intercepts = np.zeros((len(priors), 0)), priors
     if terms.texts:
-        fit = LogisticRegression(C=0.3, max_iter=1000).fit(terms.standard.T, truths.astype(np.intp))
+        fit = LogisticRegression(max_iter=1000).fit(terms.standard.T, truths.astype(np.intp))
         slopes, intercepts = fit.coef_, fit.intercept_
     weights = [_rounded(terms, row, intercept, 0.005) for row, intercept in zip(slopes, intercepts)]
     return {"weights": weights, "fallback": priors.tolist()}
@@ -135,7 +144,8 @@ def _rounded(terms: _Terms, slopes: np.ndarray, mean: float, tolerance: float) -
 
 
 def _limits(truths: np.ndarray) -> tuple[float, float]:
-    """The known targets' range, widened by half of it on each side."""
+    """The known targets' range, widened by a tenth of it on each side, though not past zero."""
     low, high = float(truths.min()), float(truths.max())
     decimals = 1 - int(np.floor(np.log10(high - low)))
-    return round(low - (high - low) / 2, decimals) + 0.0, round(high + (high - low) / 2, decimals) + 0.0
+    lowest, highest = round(low - (high - low) / 10, decimals), round(high + (high - low) / 10, decimals)
+    return (max(lowest, 0.0) if low >= 0 else lowest) + 0.0, (min(highest, 0.0) if high <= 0 else highest) + 0.0

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import BaseModel
 
 from arena.errors import ArenaError
 from arena.gp.export import to_python
@@ -20,8 +21,13 @@ from arena.problems.standard import Problem
 from arena.store.files import check_format, read_document
 from arena.store.models import FORMAT, damaged_rows, load_rows, save_rows, write_model
 from arena.store.runs import Run
+from arena.validation import validated
 
 _FILE = "champions/solution.json"
+
+
+class _Stored(BaseModel):
+    program: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,7 @@ class Solution:
             return None
         document = read_document(run.folder / _FILE)
         check_format(document, FORMAT, run.folder / _FILE)
-        return cls.read(run.description["inputs"], document.get("program", {}))
+        return cls.read(run.description["inputs"], validated(_Stored, document, run.folder / _FILE).program)
 
 
 def save_problem(run: Run, problem: Problem) -> None:

@@ -85,6 +85,40 @@ def test_predictions_far_from_the_training_rows_do_not_blow_up(caplog):
     assert predictions.abs().max() < 2 * frame["y"].max() and "The formula is undefined" in caplog.text
 
 
+@pytest.mark.parametrize("wild", [1e12, -9999])
+def test_a_wild_value_does_not_squeeze_its_column(wild, caplog, tmp_path):
+    clean = law(lambda a, b: 3 * a + b, 400)
+    spoilt = clean.assign(a=clean["a"].mask(clean.index == 7, wild))
+    result = arena.fit(spoilt, test=clean, out=tmp_path, **QUICK)
+    assert result.test.r2 > 0.995 and "'a' has 1 value far from the rest (at 7)" in caplog.text
+    assert arena.resume(tmp_path).model == result.model
+    assert arena.fit(spoilt, test=clean, clip=False, functions="+ -", **QUICK).test.r2 < 0.5
+
+
+def test_a_far_value_that_the_target_follows_is_kept(caplog):
+    frame = law(lambda a, b: a)
+    frame.loc[0, ["a", "y"]] = 1e4
+    assert arena.fit(frame, holdout=0, **QUICK).formula == "a"
+    assert "'y' has 1 value far" in caplog.text and "'a' has" not in caplog.text
+
+
+def test_a_wild_value_among_the_test_rows_is_pointed_out(caplog):
+    arena.fit(law(np.add), test=law(np.add, 4).assign(b=[1, 2, 9999, 3]), **QUICK)
+    assert "'b' has 1 value far from the rest (at 2). That may spoil the test" in caplog.text
+
+
+def test_columns_that_evolution_missed_are_added_unless_the_size_is_set():
+    x = np.random.default_rng(0).normal(size=(600, 40))
+    frame = pd.DataFrame(x).add_prefix("x").assign(y=x.sum(axis=1) > 0)
+    free, capped = (arena.fit(frame, **QUICK, **size) for size in ({}, {"max_nodes": 40}))
+    assert len(capped.model.used) < len(free.model.used) == 40 and free.test.accuracy > 0.9
+
+
+def test_a_formula_that_found_nothing_says_so(caplog):
+    assert not arena.fit(law(lambda a, b: np.sin(1e4 * a * b)), size_penalty=30, **QUICK).model.terms
+    assert "the formula is a constant" in caplog.text
+
+
 def test_a_straight_line_is_not_held_back():
     model = arena.fit(law(lambda a, b: 2 * a + np.sin(1e4 * b) / 10), **QUICK | {"functions": "+ -"}).model
     assert arena.predict(model, law(np.add).assign(a=1000))["prediction"].mean() == pytest.approx(2000, 0.02)

@@ -75,6 +75,9 @@ def test_users_own_problems(tmp_path, judge):
     [
         ("quintik", {}, "Did you mean 'quintic'"),
         ("quintic", {"instance": "items.txt"}, "Only knapsack"),
+        ("quintic", {"bits": 5}, "'bits' is for bit strings"),
+        ("numbers", {"max_nodes": 5}, "'max_nodes' is for formulas"),
+        ("numbers", {"fitness": "csaw"}, "always competitive"),
         ("spirals", {"scaling": True}, "Scaling is for"),
         (Problem({"x": X}), {}, "needs targets"),
         (Problem({"x": X}, X[1:]), {}, "equally long"),
@@ -90,7 +93,8 @@ def test_refusals(problem, settings, message):
 
 
 @pytest.mark.parametrize(
-    "problem", [["spirals", "--fitness", "csaw"], ["numbers"], ["knapsack", "--instance", "k.txt"]]
+    "problem",
+    [["spirals", "--fitness", "csaw"], ["numbers", "--fitness", "competitive"], ["knapsack", "--instance", "k.txt"]],
 )
 def test_the_command_solves_resumes_and_reports(cli, tmp_path, problem):
     (tmp_path / "k.txt").write_text("3 10\n5 4\n6 6\n4 5\n")
@@ -100,3 +104,8 @@ def test_the_command_solves_resumes_and_reports(cli, tmp_path, problem):
     assert "Best: " in cli("resume", "run").out
     assert cli("report", "run").code == 0 and "<svg" in (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
     assert "holds no model" in cli("predict", "run", "k.txt").err
+
+
+def test_a_setting_of_another_fitness_is_pointed_out(caplog):
+    arena.solve("quintic", fitness="csaw", interval=2, topology="round-robin", generations=1, population=5)
+    assert "'topology' is ignored" in caplog.text and "interval" not in caplog.text

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_MOST_CHOICES = 100
+
 
 class ArenaError(ValueError):
     """Bad input. The message names the cause and the fix; the command line prints it and exits 2."""
@@ -17,4 +19,6 @@ def suggest(name: str, known: Iterable[str]) -> str:
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     for nearest in get_close_matches(name.lower()[:100], by_lower_case, n=1):
         return f"Did you mean '{by_lower_case[nearest]}'?"
-    return f"Choose from: {', '.join(by_lower_case.values())}." if by_lower_case else "There are none to choose from."
+    names = list(by_lower_case.values())
+    rest = f" and {len(names) - _MOST_CHOICES:,} more" if len(names) > _MOST_CHOICES else ""
+    return f"Choose from: {', '.join(names[:_MOST_CHOICES])}{rest}." if names else "There are none to choose from."

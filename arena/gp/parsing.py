@@ -1,6 +1,7 @@
 """Reads a program from its text form: named expressions in a small part of Python's syntax, never executed."""
 
 import ast
+import re
 import warnings
 from collections.abc import Mapping
 from typing import NamedTuple, NoReturn
@@ -52,7 +53,8 @@ def parse(language: Language, lines: Mapping[str, str]) -> Program:
 class _Line:
     def __init__(self, language: Language, names: Mapping[str, _Tree], name: str, text: str) -> None:
         self.language, self.names, self.name = language, names, name
-        self.text = " ".join(text.split())
+        # Comments go first: once the lines are joined, one would hide all the lines after it.
+        self.text = " ".join(re.sub("#.*", "", text).split())
         self.depth = 0
 
     def read(self) -> _Tree:

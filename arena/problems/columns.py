@@ -9,7 +9,7 @@ from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from arena.errors import ArenaError, suggest
 from arena.problems.cells import Kind, category_labels, is_text, read_cells
@@ -40,6 +40,16 @@ class Columns(Stored):
     format: Literal[1] = 1
     features: list[Feature]
     left_out: list[str] = []
+
+    @model_validator(mode="after")
+    def _are_distinct(self) -> Self:
+        meanings = {(feature.column, feature.category) for feature in self.features}
+        if not len(self.features) == len(set(self.names)) == len(meanings):
+            raise ValueError("two features have the same name or meaning")
+        kinds = {feature.column: feature.kind for feature in self.features}
+        if any(f.kind != kinds[f.column] or (f.kind == "text") == (f.category is None) for f in self.features):
+            raise ValueError("a feature's kind does not fit its column or its category")
+        return self
 
     @property
     def names(self) -> list[str]:

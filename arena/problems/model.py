@@ -19,6 +19,7 @@ from arena.validation import validated
 RESERVED = frozenset([*CALLS, "row", "terms", "scores", "costs", "prediction", "float", "str", "number"])
 """Names that a formula or its export uses itself."""
 
+MAX_TERMS, MAX_FORMULA_CHARACTERS = 2_000, 1_000_000
 _ROWS_AT_ONCE = 65_536
 
 
@@ -46,10 +47,15 @@ class Model(Stored):
             raise ValueError("the weights do not match the terms")
         if not all(name.isidentifier() for name in self.columns.names):
             raise ValueError("a feature's name is not a plain word")
+        if self.limits and self.limits[0] > self.limits[1]:
+            raise ValueError("the lower limit is above the upper one")
+        if len(self.terms) > MAX_TERMS or sum(map(len, self.terms)) > MAX_FORMULA_CHARACTERS:
+            raise ValueError(f"the limit is {MAX_TERMS:,} terms, with {MAX_FORMULA_CHARACTERS:,} characters in all")
+        zeros = dict.fromkeys(self.columns.names, np.zeros(1))
         for term in self.terms:
             if "#" in term or not term.isprintable():
                 raise ValueError("a term is not one plain line")
-            work_out(term, dict.fromkeys(self.columns.names, np.zeros(1)))
+            work_out(term, zeros)
         return self
 
     @classmethod

@@ -5,7 +5,7 @@ temporary file, from which pandas' C parser reads the numbers; pandas alone pads
 """
 
 import csv
-import io
+import errno
 import re
 import tempfile
 from array import array
@@ -17,12 +17,10 @@ from typing import IO, Any, NamedTuple
 import chardet
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from arena.errors import ArenaError
 from arena.problems.cells import MISSING, read_cells
 from arena.problems.table_layout import (
-    SAMPLE_ROWS,
     SEPARATORS,
     Row,
     find_decimal_mark,
@@ -33,13 +31,14 @@ from arena.problems.table_layout import (
     sample_rows,
 )
 from arena.problems.wording import counted, listed, quoted, tidy, unique_names
+from arena.problems.workbooks import MAX_WORKBOOK_BYTES, SIGNATURES, sheet_as_text
 
 MAX_BYTES = 2_000_000_000
-MAX_WORKBOOK_BYTES = 200_000_000
+MAX_CELLS = 500_000_000
 SAMPLE_BYTES = 1 << 20
 CELLS_AT_ONCE = 2_000_000
 
-WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+COMPRESSED_SIGNATURES = (b"\x1f\x8b", b"\xfd7zXZ", b"7z\xbc\xaf", b"(\xb5/\xfd")  # gzip, xz, 7-Zip and zstd
 CELL_END, ROW_END = "\x1f", "\x1e"  # ASCII's own separators: the temporary copy needs no quoting
 
 TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
@@ -79,7 +78,9 @@ def read_table(path: str | Path, *, as_text: bool = False) -> Table:
             _note_missing_cells(frame, notes)
         return Table(frame, notes)
     except OSError as error:
-        raise ArenaError(f"Cannot read {path}: {error.strerror}. Give the path of a CSV or Excel file.") from error
+        is_full = error.errno == errno.ENOSPC
+        fix = "Make room in the folder for temporary files" if is_full else "Give the path of a CSV or Excel file"
+        raise ArenaError(f"Cannot read {path}: {error.strerror}. {fix}.") from error
     except UnicodeError as error:
         raise ArenaError(f"{path}: this is not text in one encoding. Save the table as CSV UTF-8 or .xlsx.") from error
     except ArenaError as error:
@@ -92,42 +93,19 @@ def _open(path: Path, notes: list[str]) -> tuple[IO[str], str | None]:
         if not file.seekable():
             raise ArenaError("this is a stream. Save the table to a file first.")
         start = file.read(SAMPLE_BYTES)
-    is_workbook = start.startswith(WORKBOOK_SIGNATURES)
+    is_workbook = start.startswith(SIGNATURES)
     limit = MAX_WORKBOOK_BYTES if is_workbook else MAX_BYTES
     if path.stat().st_size > limit:
         raise ArenaError(f"the file is over the limit of {limit // 10**6:,} MB. Use a sample of its rows.")
+    if start.startswith(COMPRESSED_SIGNATURES):
+        raise ArenaError("this is a compressed file. Unpack it first.")
     if is_workbook:
-        return _sheet_as_text(path, notes), ","
+        return sheet_as_text(path, notes), ","
     encoding = chardet.detect(start, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=SAMPLE_BYTES)["encoding"]
     if encoding is None or encoding.lower() in ("ascii", "utf-8", "utf-8-sig"):
         return path.open(encoding="utf-8-sig", newline=""), None
     notes.append(f"Read the text as {encoding}. If letters look wrong, save the file as CSV UTF-8.")
     return path.open(encoding=encoding, newline=""), None
-
-
-def _sheet_as_text(path: Path, notes: list[str]) -> IO[str]:
-    """The largest sheet as CSV, so that workbooks follow the same rules as text."""
-    try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-            sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-            rows = sheet.to_python()
-    except (CalamineError, ValueError) as error:
-        fix = "Copy the table alone to a new .xlsx file with no password."
-        raise ArenaError(f"cannot open the workbook ({error}). {fix}") from error
-    if len(names) > 1:
-        others = listed([quoted(name) for name in names if name != sheet.name])
-        notes.append(f"Read the largest sheet, {quoted(sheet.name)}, and not {others}.")
-    text = io.StringIO("\n" * (sheet.start or (0, 0))[0], newline="")  # keep the sheet's own row numbers
-    text.seek(0, io.SEEK_END)
-    # True numbers take the decimal mark of those typed as text, so that one rule reads both.
-    mark = find_decimal_mark([[cell for cell in row if isinstance(cell, str)] for row in rows[:SAMPLE_ROWS]], ",")
-    csv.writer(text).writerows(
-        [str(cell).removesuffix(".0").replace(".", mark) if isinstance(cell, float) else cell for cell in row]
-        for row in rows
-    )
-    return text
 
 
 def _copy_rows(text: IO[str], separator: str, first: int, width: int, copy: IO[bytes], notes: list[str]) -> pd.Index:
@@ -161,6 +139,8 @@ def _copy_rows(text: IO[str], separator: str, first: int, width: int, copy: IO[b
             joined = CELL_END.join(re.sub(f"[\0{CELL_END}{ROW_END}]", "", cell) for cell in row)
         copy.write(f"{joined}{CELL_END}{ROW_END}".encode())
         lines.append(line)
+        if len(lines) * width > MAX_CELLS:
+            raise ArenaError(f"the table is over the limit of {MAX_CELLS:,} cells. Use a sample of its rows.")
     if not lines:
         raise ArenaError("the table has a header but no rows. Add rows of data below it.")
     if len(lines) > 1 and width > 1 and totals == [lines[-1]]:

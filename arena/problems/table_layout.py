@@ -13,6 +13,7 @@ from arena.problems.cells import MISSING
 from arena.problems.wording import counted, listed, quoted
 
 MAX_COLUMNS = 10_000
+MAX_LINE = 5_000_000
 SAMPLE_ROWS = 200
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}  # the first wins a tie
@@ -21,10 +22,17 @@ VALUE = re.compile(r"[-+−($€£]*[.,]?\d[\d.,:/ \xa0\u202f-]*([eE][-+]?\d+)?\
 Row = list[str]
 
 
+def _lines(text: IO[str]) -> Iterator[str]:
+    text.seek(0)
+    while line := text.readline(MAX_LINE + 1):
+        if len(line) > MAX_LINE:
+            raise ArenaError(f"a line is over the limit of {MAX_LINE:,} characters. Put each row on a line of its own.")
+        yield line
+
+
 def numbered_rows(text: IO[str], separator: str, strict: bool = False) -> Iterator[tuple[int, Row]]:
     """Every row, with the line on which it starts."""
-    text.seek(0)
-    lines = (line.replace("\t", " ").strip() + "\n" for line in text) if separator == " " else text
+    lines = (line.replace("\t", " ").strip() + "\n" for line in _lines(text)) if separator == " " else _lines(text)
     reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict), 1
     try:
         for row in reader:
@@ -40,7 +48,7 @@ def numbered_rows(text: IO[str], separator: str, strict: bool = False) -> Iterat
 
 def sample_rows(text: IO[str], separator: str) -> dict[int, Row]:
     """The first rows that hold anything, by line."""
-    rows = ((line, [cell.strip() for cell in row]) for line, row in numbered_rows(text, separator))
+    rows = ((line, [cell.strip() for cell in row[: MAX_COLUMNS + 1]]) for line, row in numbered_rows(text, separator))
     return dict(islice(((line, row) for line, row in rows if any(row)), SAMPLE_ROWS))
 
 

@@ -15,7 +15,7 @@ from arena.errors import ArenaError
 MAX_TEXT_BYTES = 1_000_000
 MAX_RECORD_BYTES = 50_000_000
 """Of a JSON file that Arena wrote."""
-MAX_NESTING = 32
+MAX_NESTING, MAX_VALUES = 32, 2_000_000
 
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _LONG_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{MAX_NESTING}}}")
@@ -99,11 +99,14 @@ def read_document(path: Path, limit: int = MAX_TEXT_BYTES) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise ArenaError(f"{path} should hold named values.")
     level: list[Any] = [document]
+    values = 0
     for _ in range(MAX_NESTING + 1):
+        holders = [value for value in level if isinstance(value, dict | list)]
+        if (values := values + sum(map(len, holders))) > MAX_VALUES:
+            raise ArenaError(f"{path} holds more than the limit of {MAX_VALUES:,} values.")
+        level = [value for holder in holders for value in (holder.values() if isinstance(holder, dict) else holder)]
         if any(isinstance(value, int) and abs(value) > 1e308 for value in level):
             raise ArenaError(f"{path} holds a number beyond the limit of 1e308.")
-        holders = (value for value in level if isinstance(value, dict | list))
-        level = [value for holder in holders for value in (holder.values() if isinstance(holder, dict) else holder)]
     if level:
         raise too_deep
     return document

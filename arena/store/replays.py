@@ -29,6 +29,7 @@ GRID = 8192
 _KIND_NAMED = {kind.__name__.lower(): kind for kind in KINDS}
 _Count = Annotated[int, Field(ge=0, le=MAX_SHAPES)]
 _Whole = Annotated[int, Field(gt=-(2**80), lt=2**80)]
+_Changes = Annotated[list[Annotated[list[_Whole], Field(max_length=6, fail_fast=True)]], Field(fail_fast=True)]
 _Words = Annotated[str, Field(max_length=1000)]
 
 
@@ -48,9 +49,9 @@ class _Episode(_Stored):
     view: View
     pace: float
     winner: Literal[0, 1] | None
-    looks: list[dict[str, Any]]
+    looks: list[dict[str, Any]] = Field(fail_fast=True)
     """Shapes without their places."""
-    frames: list[tuple[float, float, _Count, list[list[_Whole]]]] = Field(min_length=1, max_length=MAX_STEPS + 1)
+    frames: list[tuple[float, float, _Count, _Changes]] = Field(min_length=1, max_length=MAX_STEPS + 1, fail_fast=True)
     """The scoreboard, the number of shapes, and for each that changed: its index, its look and how far it moved."""
 
 

@@ -1,0 +1,55 @@
+"""Writes one sample of each stored format: python tests/formats/make_samples.py [FOLDER]
+
+The samples of a release are never written again. When a format number rises, give the new ones a folder of their own.
+"""
+
+import json
+import shutil
+import sys
+from contextlib import chdir
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import arena
+from arena.store.runs import Run
+
+HERE = Path(__file__).resolve().parent
+SMALL = {"population": 8, "generations": 3, "seed": 1, "threads": 1}
+TYPED = {
+    "strategy.toml": 'format = 1\ngame = "nudge"\nrole = "pusher"\n\n'
+    '[program]\nlead = "puck - 0.5"\npush = "wind if lead < 0 else 0.5 * wind"\n',
+    "settings.toml": "population = 6\ngenerations = 2\nepisodes = 2\nseed = 1\n\n[options]\nsteps = 4\n",
+    "sweep.toml": 'game = "nudge.py"\nseeds = 1\ngenerations = 2\npopulation = 6\n\n'
+    '[treatments.knockout]\ntopology = "single-elimination"\n',
+    "knapsack.txt": "6 15\n10 5\n7 4\n8 6\n3 1\n12 9\n4 3\n",
+    "table.csv": "size,kind,price\n"
+    + "".join(f"{size},{('plain', 'fine')[size % 2]},{3 * size + 10 * (size % 2)}\n" for size in range(1, 13)),
+}
+
+
+def make():
+    for name, text in TYPED.items():
+        Path(name).write_text(text, encoding="utf-8")
+    shutil.copy(HERE / "nudge.py", ".")
+    arena.evolve("nudge.py", out="game-run", max_nodes=12, archive=1, episodes=4, **SMALL)
+    arena.fit("table.csv", out="fit-run", fitness="csaw", max_nodes=12, **SMALL).model.save("model.json")
+    arena.solve("quintic", out="formula-run", fitness="host-parasite", max_nodes=12, **SMALL)
+    arena.solve("knapsack", instance="knapsack.txt", out="bits-run", **SMALL)
+    arena.play("nudge.py", "strategy.toml", "steady", episodes=2, seed=1, threads=1, replay="match.replay")
+    arena.league("nudge.py", ["strategy.toml", "steady", "game-run"], seed=1, threads=1, out="league")
+    arena.sweep("sweep.toml", out="sweep", workers=1)
+
+    # As if they had come from another machine.
+    Run("game-run").describe(Run("game-run").description | {"source": r"D:\games\nudge.py"})
+    marker = Path("sweep", "sweep.json")
+    marker.write_text(json.dumps(json.loads(marker.read_bytes()) | {"file": r"D:\games\sweep.toml"}, indent=2) + "\n")
+    for pattern in ("nudge.py", "*/.lock", "*/report.html", "*/*.csv", "sweep/champions/*"):  # never read back
+        for path in list(Path().glob(pattern)):
+            path.unlink()
+
+
+if __name__ == "__main__":
+    target = Path(sys.argv[1]).resolve() if sys.argv[1:] else HERE / "1"
+    with TemporaryDirectory() as folder, chdir(folder):
+        make()
+        shutil.copytree(folder, target, dirs_exist_ok=True)

@@ -1,0 +1,81 @@
+"""Files that an earlier release wrote, on another machine, still open."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import arena
+from arena.experiments.folder import Identity
+from arena.experiments.recipes import Outcome
+from arena.experiments.sweep_file import read_sweep
+from arena.store.replays import Replay
+from arena.store.runs import Run
+
+GAME = Path(__file__).with_name("nudge.py")
+
+
+def test_a_strategy_plays_as_it_did_in_the_replay(samples):
+    played = arena.play(GAME, "strategy.toml", "steady", episodes=2, seed=1, threads=1)
+    assert played.wins == (2, 0)
+    replay = Replay(Path("match.replay"))
+    last_frames = [list(replay.take(index).frames)[-1] for index in range(replay.heading.episodes)]
+    assert [(frame.step, frame.winner) for frame in last_frames] == [(6, 0), (6, 1)]
+    assert np.mean([frame.scoreboard[frame.winner] for frame in last_frames]) == pytest.approx(played.scores[0])
+
+
+@pytest.mark.parametrize("what", ["match.replay", "game-run"])
+def test_watching(samples, what):
+    arena.watch(what, export="picture.png", width=320, seed=1, threads=1)
+    with Image.open("picture.png") as picture:
+        assert len(picture.getcolors(10**6)) > 10
+
+
+@pytest.mark.parametrize("model", ["model.json", "fit-run"])
+def test_a_model_predicts(samples, model):
+    assert arena.predict(model, pd.DataFrame({"kind": ["fine", "plain"], "size": [2, 20]})).prediction.tolist() == [
+        16,
+        60,
+    ]
+
+
+@pytest.mark.parametrize("run", ["game-run", "fit-run", "formula-run", "bits-run"])
+def test_a_run_resumes_from_its_checkpoint(samples, run):
+    before, evaluated = list(Run(run).records()), []
+    arena.resume(run, generations=5, threads=1, progress=lambda state: evaluated.append(state.generation))
+    assert evaluated == [4, 5]
+    assert list(Run(run).records())[:3] == before
+
+
+def test_a_run_shows_its_champions(samples):
+    assert arena.show("game-run") == Path("game-run/champions/pusher.toml").read_text(encoding="utf-8")
+    assert list(Run("game-run").records())[1]["roles"]["pusher"]["program"]["push"] in arena.show("game-run@2")
+
+
+def test_a_league_s_entrants_play_again(samples):
+    league = arena.league(GAME, "league", seed=1, threads=1)
+    assert sorted(standing.name for standing in league.standings) == ["game-run", "steady", "strategy"]
+
+
+def test_a_sweep_and_its_records(samples):
+    identity = Identity.model_validate_json(Path("sweep/sweep.json").read_bytes())
+    assert list(identity.treatments) == [treatment.name for treatment in read_sweep(Path("sweep.toml")).treatments]
+    outcome = Outcome.model_validate_json(Path(f"sweep/finished/{identity.treatments['knockout']}-1.json").read_bytes())
+    assert outcome.generations == 2
+    assert arena.play(GAME, outcome.champions["pusher"], "steady", episodes=2, threads=1).episodes == 2
+
+
+def test_a_settings_file(samples):
+    result = arena.evolve(GAME, config="settings.toml", threads=1)
+    assert (result.generations, result.champions["pusher"].options) == (2, {"steps": 4})
+
+
+def test_a_run_that_is_moved_away_from_its_game_ends_as_one_that_stayed(samples):
+    settings = {"population": 8, "seed": 1, "threads": 1}
+    whole = arena.evolve("nudge.py", generations=4, **settings)
+    arena.evolve("nudge.py", generations=2, out="run", **settings)
+    Path("nudge.py").unlink()
+    assert arena.resume(shutil.move("run", "l'été 1"), generations=4, threads=1).champions == whole.champions

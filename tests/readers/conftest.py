@@ -1,0 +1,1 @@
+from formats.conftest import samples as samples

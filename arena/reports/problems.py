@@ -45,6 +45,7 @@ def write_report(run: Run) -> Path:
         "fit_figures": [],
         "hard": None,
         "unfinished": "",
+        "payoff": description.get("surrogate"),
         "notes": description.get("notes", []),
         "settings": [(name, str(value)) for name, value in description["settings"].items() if value is not None],
     } | parts(run, records)

@@ -30,8 +30,11 @@ def read_register(memory: Memory, row: int, type_: int, copies: int) -> Number:
 
 
 def write_register(memory: Memory, row: int, value: Number, copies: int) -> None:
-    for part, number in enumerate(value if isinstance(value, Vec) else [value]):
-        memory.write(row + part * copies, number, FLOAT)
+    if isinstance(value, Vec):
+        memory.write(row, value.x, FLOAT)
+        memory.write(row + copies, value.y, FLOAT)
+    else:
+        memory.write(row, value, FLOAT)
 
 
 def _case(function: Callable[..., Number], arguments: tuple[int, ...], result: int, copies: int) -> Kernel:

@@ -24,12 +24,16 @@ def polynomial(x: Number, coefficients: Sequence[float]) -> Number:
 
 def minimum(first: Number, *others: Number) -> Number:
     """The smallest of its arguments."""
-    return reduce(lambda a, b: select(a < b, a, b), others, first)
+    for other in others:
+        first = select(first < other, first, other)
+    return first
 
 
 def maximum(first: Number, *others: Number) -> Number:
     """The largest of its arguments."""
-    return reduce(lambda a, b: select(a > b, a, b), others, first)
+    for other in others:
+        first = select(first > other, first, other)
+    return first
 
 
 def clip(x: Number, low: Number, high: Number) -> Number:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.lanes.operations import DTYPES, FLAG, INT, LANES, Kind
+from arena.lanes.operations import DTYPES, FLAG, FLOAT, INT, LANES, Kind
 from arena.lanes.value import Flag, Number, Value, data_as
 
 Kernel = Callable[..., Flag]
@@ -69,24 +69,42 @@ class ArrayMemory(Memory):
     def __init__(self, rows: np.ndarray) -> None:
         super().__init__()
         self.rows = rows
+        self._views = {kind: rows.view(DTYPES[kind]) for kind in (INT, FLOAT)}
 
     def _place(self, first: int, index: Any) -> Any:
         return first if index is None else (first + index, np.arange(self.rows.shape[1]))
 
     def _load(self, first: int, count: int, index: Any, kind: Kind) -> Number:
-        return Value(self.rows[self._place(first, index)].view(DTYPES[kind]).copy(), kind)
+        return Value(self._views[kind][self._place(first, index)].copy(), kind)
 
     def commit(self) -> None:
         for write in self.writes:
-            self.rows.view(DTYPES[write.kind])[self._place(write.first, write.lane_rows)] = write.data
+            self._views[write.kind][self._place(write.first, write.lane_rows)] = write.data
         self.writes.clear()
 
 
 class PlainMemory(ArrayMemory):
     """A single lane, read as plain Python numbers, on which `if` works."""
 
+    def __init__(self, rows: np.ndarray) -> None:
+        super().__init__(rows)
+        self._floats: dict[int, Number] = {}  # most writes are senses, which need none of the general path
+
     def _load(self, first: int, count: int, index: Any, kind: Kind) -> Number:
-        return self.rows.view(DTYPES[kind]).item(first, 0)
+        return self._views[kind].item(first, 0)
+
+    def write(self, row: int, value: Number, kind: Kind) -> None:
+        if kind == FLOAT and not self.writes:
+            self._floats[row] = value
+        else:
+            super().write(row, value, kind)
+
+    def commit(self) -> None:
+        floats = self._views[FLOAT]
+        for row, value in self._floats.items():
+            floats[row, 0] = value
+        self._floats.clear()
+        super().commit()
 
 
 def run(kernel: Kernel, *memories: ArrayMemory) -> bool:

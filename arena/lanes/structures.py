@@ -39,6 +39,10 @@ def _parts(structure: Any, path: str) -> dict[Any, Any]:
 
 def map_leaves(function: Callable[..., Any], path: str, first: Any, *others: Any) -> Any:
     """A structure like `first` that holds `function(path, leaf, *other leaves)` for each number and Grid."""
+    if not others and type(first) is Vec:  # the common cases, spared the comparing of shapes
+        return Vec(map_leaves(function, f"{path}.x", first.x), map_leaves(function, f"{path}.y", first.y))
+    if not others and is_number(first):
+        return function(path, first)
     leaf = [is_number(x) or isinstance(x, Grid) for x in (first, *others)]
     if all(leaf):
         return function(path, first, *others)

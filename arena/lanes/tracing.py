@@ -77,10 +77,10 @@ class TracedMemory(Memory):
         return Node(call, (bits, address))
 
 
-def _literal(constant: np.generic) -> str:
+def _literal(constant: np.float32 | np.int32 | np.bool_) -> str:
     if isinstance(constant, np.float32):  # LLVM spells a float as the bits of the equal double
         return f"splat (float 0x{int(np.float64(constant).view(np.uint64)):016X})"
-    return f"splat ({'i1' if isinstance(constant, np.bool_) else 'i32'} {int(constant.item())})"
+    return f"splat ({'i1' if isinstance(constant, np.bool_) else 'i32'} {int(constant)})"
 
 
 class Listing:
@@ -117,8 +117,10 @@ class Listing:
             return self._by_text[text]
         if len(self._lines) > MAX_INSTRUCTIONS:
             raise OverflowError(f"the rules trace to more than the limit of {MAX_INSTRUCTIONS:,} instructions")
-        turn = len(self._lines) / _PER_CYCLE
-        start = min(max([turn, *(self._ready.get(x, 0) for x in operands)]), turn + _LONGEST_WAIT)
+        start = turn = len(self._lines) / _PER_CYCLE
+        for operand in operands:
+            if (ready := self._ready.get(operand, 0)) > start:
+                start = min(ready, turn + _LONGEST_WAIT)
         is_write = text.startswith(("store", "call void"))
         if is_write or "gather" in llvm:  # a write stays behind all earlier reads and writes
             start = self._memory_settled = max(start, self._memory_settled)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -15,6 +16,7 @@ Flag = Any
 """The result of a comparison: a `Value` or a plain bool."""
 
 _PLAIN_KINDS = {bool: FLAG, int: INT, float: FLOAT}
+_PLAIN_NUMBERS = (float, int, np.floating, np.integer, np.bool_)
 _NUMPY_KINDS = {"b": FLAG, "i": INT, "u": INT, "f": FLOAT}
 
 _BRANCH_HELP = """\
@@ -45,7 +47,7 @@ class Node:
 
 
 def is_number(x: object) -> bool:
-    return isinstance(x, Value | int | float | np.integer | np.floating | np.bool_)
+    return type(x) is Value or isinstance(x, _PLAIN_NUMBERS)
 
 
 def kind_of(x: Number) -> Kind:
@@ -70,19 +72,34 @@ def data_as(x: Number, kind: Kind) -> Any:
 def _run(operation: Operation, *operands: Any) -> "Value":
     if Node in map(type, operands):
         return Value(Node(operation.llvm, operands), operation.result)
-    with np.errstate(all="ignore"):
-        return Value(operation.numpy(*operands), operation.result)
+    return Value(_quietly(operation.numpy, operands), operation.result)
 
 
-def apply(name: str, *operands: Number) -> Number:
-    """Run or trace one basic operation. Plain numbers in give a plain number out."""
-    overloads = OPERATIONS[name]
-    least = max(map(kind_of, operands))
-    kind = next((kind for kind in overloads if kind >= least), None)
-    if kind is None:
-        raise TypeError(f"{name} needs flags or whole numbers. Bracket comparisons, as in (a < b) & (c < d)")
-    result = _run(overloads[kind], *[data_as(x, kind) for x in operands])
-    return result if Value in map(type, operands) else result.data.item()
+@np.errstate(all="ignore")
+def _quietly(function: Callable[..., Any], operands: tuple[Any, ...]) -> Any:
+    return function(*operands)
+
+
+@cache
+def _overload(name: str, *kinds: Kind) -> tuple[Kind, Operation]:
+    for kind, operation in OPERATIONS[name].items():
+        if kind >= max(kinds):
+            return kind, operation
+    raise TypeError(f"{name} needs flags or whole numbers. Bracket comparisons, as in (a < b) & (c < d)")
+
+
+def apply(name: str, x: Number) -> Number:
+    """Run or trace a basic operation of one number. A plain number in gives a plain number out."""
+    kind, operation = _overload(name, kind_of(x))
+    if type(x) is Value:
+        return _run(operation, data_as(x, kind))
+    return _quietly(operation.numpy, (data_as(x, kind),)).item()
+
+
+def _combine(name: str, a: Number, b: Number) -> "Value":
+    """Run or trace a basic operation of two numbers, of which at least one is a Value."""
+    kind, operation = _overload(name, kind_of(a), kind_of(b))
+    return _run(operation, data_as(a, kind), data_as(b, kind))
 
 
 def select(test: Flag, a: Number, b: Number) -> Number:
@@ -102,7 +119,7 @@ def _floor_divide(a: Number, b: Number) -> Number:
         return apply("floor", a / b)
     # The processor traps on x / 0 and on INT_MIN / -1, so neither may reach it.
     divisor = select((b == 0) | (b == -1), 1, b)
-    quotient = apply("quotient", a, divisor)
+    quotient = _combine("quotient", a, divisor)
     rest = a - quotient * divisor
     quotient = quotient - ((rest != 0) & ((rest ^ divisor) < 0))
     return select(b == 0, 0, select(b == -1, -a, quotient))
@@ -124,7 +141,7 @@ Method = Callable[["Value", Number], "Value"]
 
 def _operator(how: str | Callable[[Number, Number], Number]) -> tuple[Method, Method]:
     """The method for `value op other` and the one for `other op value`."""
-    function = (lambda a, b: apply(how, a, b)) if isinstance(how, str) else how
+    function = partial(_combine, how) if isinstance(how, str) else how
     return (
         lambda self, other: function(self, other) if is_number(other) else NotImplemented,
         lambda self, other: function(other, self) if is_number(other) else NotImplemented,
@@ -157,8 +174,8 @@ class Value:
     __and__, __rand__ = _operator("&")
     __or__, __ror__ = _operator("|")
     __xor__, __rxor__ = _operator("^")
-    __lshift__, __rlshift__ = _operator(lambda a, b: apply("<<", a, b & 31))
-    __rshift__, __rrshift__ = _operator(lambda a, b: apply(">>", a, b & 31))
+    __lshift__, __rlshift__ = _operator(lambda a, b: _combine("<<", a, b & 31))
+    __rshift__, __rrshift__ = _operator(lambda a, b: _combine(">>", a, b & 31))
     __lt__, __gt__ = _operator("<")
     __le__, __ge__ = _operator("<=")
     __eq__: Any = _operator("==")[0]

@@ -15,7 +15,7 @@ from arena.lanes.random import Random
 from arena.lanes.structures import pick, where
 from arena.lanes.value import Number, is_number
 from arena.lanes.vec import Vec
-from arena.matches.game import Choice, Game, Role
+from arena.matches.game import Game, Role
 from arena.matches.plain_primitives import own_primitive
 
 NOISE = {"noise": NUMBER, "noise_vector": VECTOR}
@@ -55,7 +55,7 @@ def _type_of(name: str, sense: Any) -> int:
 
 
 def _tamed(x: Number) -> Number:
-    return clip(where(x == x, x, 0.0), -1.0, 1.0)
+    return Vec(_tamed(x.x), _tamed(x.y)) if type(x) is Vec else clip(where(x == x, x, 0.0), -1.0, 1.0)
 
 
 class Seat:
@@ -120,17 +120,12 @@ class Seat:
 
     def read_actions(self, memory: Memory) -> list[SimpleNamespace]:
         """Each player's actions, made safe for the rules. With a choice, the others are the chosen option's."""
-        players = []
+        players, choice = [], self.role.choice
         for first in range(0, self.copies, self.options):
             outputs = [self.read_outputs(memory, first + option) for option in range(self.options)]
-            choice = {
-                name: self._choose(memory, first, [output[name] for output in outputs])
-                for name, kind in self.role.actions.items()
-                if isinstance(kind, Choice)
-            }
-            chosen = pick(outputs, next(iter(choice.values()), 0))
-            tamed = {name: Vec(*map(_tamed, x)) if isinstance(x, Vec) else _tamed(x) for name, x in chosen.items()}
-            players.append(SimpleNamespace(**tamed | choice))
+            option = self._choose(memory, first, [output[choice] for output in outputs]) if choice else 0
+            actions = {name: option if name == choice else _tamed(x) for name, x in pick(outputs, option).items()}
+            players.append(SimpleNamespace(**actions))
         return players
 
     def _choose(self, memory: Memory, first: int, ratings: Sequence[Number]) -> Number:

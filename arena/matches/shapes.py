@@ -83,6 +83,10 @@ def _point(point: Point) -> tuple[float, float]:
     return _number(x), _number(y)
 
 
+def _text(text: object) -> str:
+    return (f"{text:g}" if isinstance(text, float) else str(text))[:MAX_TEXT]
+
+
 def _colour(colour: Colour) -> Colour:
     if isinstance(colour, str) and (colour in COLOURS or re.fullmatch("#[0-9a-fA-F]{6}", colour)):
         return colour
@@ -105,5 +109,5 @@ _PLAIN: dict[str, Callable[[Any], Any]] = {
     "player": _player,
     "trail": bool,
     "option": lambda option: None if option is None else int(option),
-    "text": lambda text: str(text)[:MAX_TEXT],
+    "text": _text,
 }

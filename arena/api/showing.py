@@ -6,6 +6,8 @@ from pathlib import Path
 from arena.api.common import Options, engine_of
 from arena.errors import ArenaError, suggest
 from arena.gp.export import to_dot, to_python
+from arena.gp.printing import to_lines
+from arena.gp.simplifying import simplified
 from arena.matches.engine import Engine, engine_for
 from arena.matches.loader import GameLike, built_in_games
 from arena.store.finding import StrategyLike, built_in_strategies, find_strategies, run_of, shipped
@@ -39,8 +41,12 @@ def show(
     game: GameLike | None = None,
     role: str | None = None,
     options: Options = None,
+    raw: bool = False,
 ) -> str:
-    """A strategy as a strategy file, as Python or as a Graphviz picture."""
+    """A strategy as a strategy file, as Python or as a Graphviz picture. What stands for two roles gives both.
+
+    An evolved strategy is simplified, in ways that change none of its moves, unless `raw` is set.
+    """
     if format not in FORMATS:
         raise ArenaError(f"There is no format '{format}'. {suggest(format, FORMATS)}")
     if not isinstance(strategy, Strategy) and Path(strategy).is_file():
@@ -54,14 +60,24 @@ def show(
     if role:
         engine.side_of(role)
         found = [candidate for candidate in found if candidate.role_in(engine) == role]
-    if len(found) != 1:
-        roles = " or ".join(known.name for known in engine.roles)
-        problem = f"stands for each role. Add --role {roles}" if found else f"does not play {role}"
-        raise ArenaError(f"'{getattr(strategy, 'name', strategy)}' {problem}.")
-    program, language = found[0].compile(engine), engine.language(found[0].role_in(engine))
-    if format == "text":
-        return found[0].to_toml()
-    return (to_python if format == "python" else to_dot)(language, program)
+    if not found:
+        raise ArenaError(f"'{getattr(strategy, 'name', strategy)}' does not play {role}.")
+    return "\n".join(_written(one, engine, format, raw, alone=len(found) == 1) for one in found)
+
+
+def _written(strategy: Strategy, engine: Engine, format: str, raw: bool, alone: bool) -> str:
+    role = strategy.role_in(engine)
+    language, whole = engine.language(role), strategy.compile(engine)
+    program = simplified(language, whole) if strategy.senses and not raw else whole  # only evolution lists the senses
+    notes = [] if alone else [f"The {role}. To have it alone, add --role {role}."]
+    if len(program.symbols) < len(whole.symbols):
+        notes.append(f"Simplified from {len(whole.symbols)} nodes to {len(program.symbols)}. It plays just the same.")
+        strategy = strategy.model_copy(update={"program": to_lines(language, program)})
+    if format == "dot":
+        return to_dot(language, program)
+    function = "act" if alone else f"act_{role.replace('-', '_')}"
+    text = strategy.to_toml() if format == "text" else to_python(language, program, function)
+    return "".join(f"# {note}\n" for note in notes) + text
 
 
 def _engine_behind(strategy: StrategyLike, options: Options) -> Engine:

@@ -41,12 +41,13 @@ def show(
     strategy: Annotated[str, Argument(metavar="STRATEGY", help=STRATEGY_HELP)],
     format: Annotated[str, Option(metavar="text|python|dot")] = "text",
     game: Annotated[str | None, Option(help="The game, where the name alone is ambiguous.")] = None,
-    role: Annotated[str | None, Option(help="The role, where the name alone is ambiguous.")] = None,
+    role: Annotated[str | None, Option(help="One role only, where the name stands for two.")] = None,
+    raw: Annotated[bool, Option("--raw", help="Leave an evolved program as it is, not simplified.")] = False,
     assignments: Set = None,
     as_json: Json = False,
 ) -> None:
     """Print a strategy's program."""
-    text = arena.show(strategy, format=format, game=game, role=role, options=game_options(assignments))
+    text = arena.show(strategy, format=format, game=game, role=role, options=game_options(assignments), raw=raw)
     print_json({"format": format, "text": text}) if as_json else say(text.rstrip())
 
 

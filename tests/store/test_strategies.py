@@ -63,16 +63,16 @@ def test_a_damaged_file_plays_or_is_refused(tmp_path, at, cut, patch):
 
 def test_a_champion_is_saved_shown_and_read_back_whole(cli, tmp_path):
     champion = arena.evolve("soccer", population=8, generations=3, seed=0, out="run").champions["team"]
-    (file := tmp_path / "copy.toml").write_text(cli("show", "run").out)
+    (file := tmp_path / "copy.toml").write_text(cli("show", "run", "--raw").out)
     assert Strategy.read(file).model_dump() == champion.model_dump()
     assert cli("show", "run@2", "--format", "dot").out.startswith("digraph")
     assert "def act(" in cli("show", file, "--format", "python").out
     assert "no generation 4" in cli("show", "run@4").err
 
 
-def test_an_ambiguous_name_asks_for_the_game_and_role(cli):
+def test_an_ambiguous_name_asks_for_the_game_and_shows_each_role(cli):
     assert "--game" in cli("show", "chaser").err
-    assert "--role predator or prey" in cli("show", "random", "--game", "predator-prey").err
+    assert cli("show", "random", "--game", "predator-prey").out.count("[program]") == 2
     assert "noise_vector" in cli("show", "random", "--game", "predator-prey", "--role", "prey").out
     assert "meeting" in cli("show", "tactician", "--game", "soccer").out
 

@@ -43,24 +43,23 @@ def _mask_key(role: Role) -> str:
     return "choice_mask" if _action_parts(role) else "action_mask"
 
 
-class _Episode(Episode):
-    def sense_the_end(self) -> None:
-        self._stepper.think()
-
-
 class ArenaEnv(ParallelEnv):
     """An agent's reward is the change in its side's score, without shaping."""
 
-    render_mode = None
-
-    def __init__(self, engine: Engine, programs: Sequence[Program], sides: Sequence[int]) -> None:
-        self.metadata = {"name": engine.game.name, "render_modes": []}
+    def __init__(
+        self, engine: Engine, programs: Sequence[Program], opponents: Mapping[int, str], render_mode: str | None
+    ) -> None:
+        """`opponents` has the name of the strategy on each side that is left to its program."""
+        self.metadata = {"name": engine.game.name, "render_modes": ["rgb_array"], "render_fps": engine.game.pace}
+        if render_mode not in (None, "rgb_array"):
+            raise ArenaError(f"render_mode is 'rgb_array' or None, not {render_mode!r}.")
+        self.render_mode, self._opponents = render_mode, opponents
         self._engine, self._programs = engine, programs
         self._places = {
             f"{seat.role.name}_{player + side * seat.role.players * engine.symmetric}": (side, player)
             for side, seat in enumerate(engine.seats)
             for player in range(seat.role.players)
-            if side in sides
+            if side not in opponents
         }
         self.possible_agents = list(self._places)
         self.agents: list[str] = []
@@ -91,7 +90,7 @@ class ArenaEnv(ParallelEnv):
     def reset(self, seed: int | None = None, options: dict | None = None) -> tuple[PerAgent, PerAgent]:
         if seed is not None:
             self._rng = np.random.default_rng(seed)
-        self._episode = _Episode(self._engine, self._programs, int(self._rng.integers(2**63)))
+        self._episode = Episode(self._engine, self._programs, int(self._rng.integers(2**63)))
         self._paid = (0.0, 0.0)
         self.agents = list(self.possible_agents)
         return self._observations(), self._infos()
@@ -119,6 +118,14 @@ class ArenaEnv(ParallelEnv):
             dict.fromkeys(self._places, episode.over and not terminated),
             self._infos(),
         )
+
+    def render(self) -> np.ndarray:
+        """The present step as the viewer shows it: uint8 (height, width, 3)."""
+        from arena.render.snapshot import pixels_of
+
+        if not hasattr(self, "_episode"):
+            raise ArenaError("There is nothing to render yet. Call reset() first.")
+        return pixels_of(self._episode, [self._opponents.get(side, "agents") for side in (0, 1)])
 
     def _seat(self, agent: str) -> Seat:
         return self._engine.seats[self._places[agent][0]]

@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 
 
 def parallel_env(
-    game: GameLike, *, opponent: StrategyLike | None = None, side: int | str | None = None, options: Options = None
+    game: GameLike,
+    *,
+    opponent: StrategyLike | None = None,
+    side: int | str | None = None,
+    options: Options = None,
+    render_mode: str | None = None,
 ) -> "ArenaEnv":
     """Every player is an agent, unless `opponent` plays one side.
 
@@ -29,12 +34,13 @@ def parallel_env(
     if opponent is None:
         if side is not None:
             raise ArenaError("With a side, name the opponent that plays the other, such as opponent='random'.")
-        return ArenaEnv(engine, programs, (0, 1))
+        return ArenaEnv(engine, programs, {}, render_mode)
     ours = _free_side(engine, opponent) if side is None else engine.side_of(side) if isinstance(side, str) else side
     if ours not in (0, 1):
         raise ArenaError(f"A side is 0, 1 or the name of a role, not {side!r}.")
-    programs[1 - ours] = find_strategy(opponent, engine, engine.seats[1 - ours].role.name).compile(engine)
-    return ArenaEnv(engine, programs, (ours,))
+    theirs = find_strategy(opponent, engine, engine.seats[1 - ours].role.name)
+    programs[1 - ours] = theirs.compile(engine)
+    return ArenaEnv(engine, programs, {1 - ours: theirs.name}, render_mode)
 
 
 def _free_side(engine: Engine, opponent: StrategyLike) -> int:

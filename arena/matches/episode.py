@@ -138,6 +138,10 @@ class Episode(Minds):
         if not self.over:
             self._stepper.think()
 
+    def sense_the_end(self) -> None:
+        """Bring the senses up to the final state. Nobody acts on it, so `advance` leaves them a step behind."""
+        self._stepper.think()
+
     def _pair(self, method: Callable[[Any], Sequence[Number]]) -> tuple[float, float]:
         with blame(self.game.path):
             first, second = method(self._seen)

@@ -76,3 +76,15 @@ def test_misuse_is_explained(monkeypatch):
     monkeypatch.setattr("arena.api.parallel_env.find_spec", lambda _: None)
     with pytest.raises(arena.ArenaError, match=r"pip install .*\[pettingzoo\]"):
         arena.parallel_env("grid-soccer")
+
+
+def test_render_draws_the_present_step_and_plays_none():
+    env = arena.parallel_env("soccer", opponent="chaser", options={"steps": 3}, render_mode="rgb_array")
+    env.reset(seed=1)
+    pictures = [env.render()]
+    while env.agents:
+        np.testing.assert_array_equal(env.render(), pictures[-1])
+        env.step(dict.fromkeys(env.agents, np.ones(4)))
+        pictures.append(env.render())
+    assert (pictures[0].shape[1:], pictures[0].dtype) == ((640, 3), np.uint8)
+    assert len({picture.tobytes() for picture in pictures}) == 4

@@ -39,10 +39,11 @@ def _parts(structure: Any, path: str) -> dict[Any, Any]:
 
 def map_leaves(function: Callable[..., Any], path: str, first: Any, *others: Any) -> Any:
     """A structure like `first` that holds `function(path, leaf, *other leaves)` for each number and Grid."""
-    if not others and type(first) is Vec:  # the common cases, spared the comparing of shapes
-        return Vec(map_leaves(function, f"{path}.x", first.x), map_leaves(function, f"{path}.y", first.y))
-    if not others and is_number(first):
-        return function(path, first)
+    if is_number(first) and all(map(is_number, others)):  # the common cases, spared the comparing of shapes
+        return function(path, first, *others)
+    if type(first) is Vec and {Vec}.issuperset(map(type, others)):
+        xs, ys = zip(first, *others)
+        return Vec(map_leaves(function, f"{path}.x", *xs), map_leaves(function, f"{path}.y", *ys))
     leaf = [is_number(x) or isinstance(x, Grid) for x in (first, *others)]
     if all(leaf):
         return function(path, first, *others)

@@ -13,15 +13,14 @@ import tomli_w
 from pydantic_core import to_json
 
 from arena.matches.game import Game
-from arena.matches.loader import locator
+from arena.matches.loader import is_built_in
 from arena.reports.league import League, Standing
 from arena.reports.league_page import Commands, write_league_page
 from arena.reports.page import write_csv
-from arena.store.files import read_document, write_text
+from arena.store.files import MAX_RECORD_BYTES, read_document, write_text
 
 FORMAT = 1
 MARKER, ENTRANTS, PAGE = "league.json", "entrants", "report.html"
-_MAX_DESCRIPTION_BYTES = 50_000_000
 
 
 def summary(league: League) -> dict[str, Any]:
@@ -33,19 +32,20 @@ def summary(league: League) -> dict[str, Any]:
 def write_league(folder: Path, league: League, game: Game) -> None:
     """The folder must have been claimed."""
     copies = [_file_name(place, standing) for place, standing in enumerate(league.standings)]
-    earlier = read_document(folder / MARKER, _MAX_DESCRIPTION_BYTES) if (folder / MARKER).exists() else {}
+    earlier = read_document(folder / MARKER, MAX_RECORD_BYTES).get("files") if (folder / MARKER).exists() else []
+    outdated = [name for name in earlier if name not in copies] if isinstance(earlier, list) else []
     description = {"format": FORMAT, **summary(league), "files": copies}
     write_text(folder / MARKER, to_json(description, indent=2).decode() + "\n")
     for name, standing, strategy in zip(copies, league.standings, league.strategies):
         write_text(folder / ENTRANTS / name, tomli_w.dumps({"name": standing.name}) + strategy.to_toml())
     for path in list((folder / ENTRANTS).iterdir()):
-        if path.name in earlier.get("files", ()) and path.name not in copies:  # the user's own files stay
+        if path.name in outdated:  # the user's own files stay
             path.unlink()
 
     settings = [word for name, value in league.options.items() for word in ("--set", f"{name}={value}")]
     commands = Commands(
-        start=_quoted("arena", "watch", locator(game) if game.path else game.name),
-        entrants=[_quoted(str(folder.resolve() / ENTRANTS / name)) for name in copies],
+        start=_quoted("arena", "watch", game.name if is_built_in(game) or not game.path else _from_here(game.path)),
+        entrants=[_quoted(_from_here(folder / ENTRANTS / name)) for name in copies],
         end=_quoted(*settings, "--seed", str(league.seed), "--episode"),
     )
     _write_tables(folder, league, commands)
@@ -55,6 +55,13 @@ def write_league(folder: Path, league: League, game: Game) -> None:
 def _file_name(place: int, standing: Standing) -> str:
     """Safe on every system and in every shell. The true name is inside the file."""
     return f"{place + 1:03}-{re.sub(r'[^A-Za-z0-9]+', '-', standing.name)[:40].strip('-') or 'entrant'}.toml"
+
+
+def _from_here(path: Path) -> str:
+    """Relative to the working folder if it is inside, so that a page passed on with its files gives away no home."""
+    path, here = path.resolve(), Path.cwd().resolve()
+    text = str(path.relative_to(here) if path.is_relative_to(here) else path)
+    return f"./{text}" if text.startswith("-") else text  # or it would be read as a flag
 
 
 def _quoted(*words: str) -> str:

@@ -54,6 +54,7 @@ def test_a_match_can_be_replayed_after_its_entrants_have_gone(cli, game, tmp_pat
     for row in rows(tmp_path / "Ann's league" / "matches.csv"):
         words = shlex.split(row["watch"])
         assert "motto=win $HOME; it's ours" in words
+        assert words[3].startswith("Ann's league/entrants/")
         played = cli("play", *words[2:-2], "--json").json
         assert played["names"] == [row["a"], row["b"]]
         assert played["scores"] == [float(row["score_a"]), float(row["score_b"])]

@@ -13,6 +13,8 @@ import sys
 import venv
 from pathlib import Path
 
+import usage
+
 HERE = Path(__file__).resolve().parent
 
 # A peer's environment, by the first word of its scripts' names.
@@ -26,7 +28,7 @@ NAMES = ["jaxmarl_tag", "deap_tag", "deap_breeding", "openspiel_soccer", "operon
 
 
 def measure(name: str, *args: object, cores: int = 1) -> dict:
-    """Run peers/NAME.py with `args` and return what it prints, plus `cores`: how many it was held to.
+    """Run peers/NAME.py with `args` and return what it prints, plus its peak `megabytes` and the `cores` it had.
 
     Pass `cores` to match a peer's threads. The result's `cores` is None where the system cannot pin a process.
     """
@@ -35,9 +37,10 @@ def measure(name: str, *args: object, cores: int = 1) -> dict:
     command = [_python(name.partition("_")[0]), HERE / "peers" / f"{name}.py", *map(str, args)]
     allowed = sorted(os.sched_getaffinity(0))[-cores:] if hasattr(os, "sched_getaffinity") else None
     pin = (lambda: os.sched_setaffinity(0, allowed)) if allowed else None
-    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, preexec_fn=pin).stdout
+    used = usage.run(command, preexec_fn=pin)
     # Some peers print a greeting when imported, so the result is the last line.
-    return json.loads(printed.splitlines()[-1]) | {"cores": len(allowed) if allowed else None}
+    figures = json.loads(used.printed.splitlines()[-1])
+    return figures | {"megabytes": used.megabytes, "cores": len(allowed) if allowed else None}
 
 
 def _python(peer: str) -> Path:

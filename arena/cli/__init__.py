@@ -1,6 +1,8 @@
 """The commands. Each reads its arguments, calls the library and prints; heavy imports wait inside them."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import sys
@@ -36,6 +38,8 @@ class _Notes(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(100_000)  # importing numba and tracing a game make many objects and little garbage
+    atexit.register(gc.freeze)  # spares the last collections
     logging.getLogger("arena").handlers = [_Notes()]
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, output sent to a file is in a code page
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import NamedTuple, NoReturn
 
 import numpy as np
@@ -37,7 +38,9 @@ def parse(language: Language, lines: Mapping[str, str]) -> Program:
     names = {name: _Tree(symbol) for symbol, name in enumerate(language.inputs, language.first_input)}
     for output in language.outputs:
         if output not in lines:
-            raise ArenaError(f"The program has no line for '{output}'. It needs: {', '.join(language.outputs)}.")
+            near = get_close_matches(output, [name for name in lines if name not in language.outputs], n=1)
+            hint = f" Is '{near[0]}' meant for it?" if near else ""
+            raise ArenaError(f"The program has no line for '{output}'. It needs: {', '.join(language.outputs)}.{hint}")
     for name, text in lines.items():
         names[name] = _Line(language, names, name, text).read()
     stack = [names[output] for output in reversed(language.outputs)]

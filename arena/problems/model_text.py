@@ -18,6 +18,8 @@ _NUMBER = '''def number(cell, mean):
 
 def formula_of(model: "Model") -> str:
     classes = model.target.classes
+    if len(classes) == 2 and not model.terms:
+        return repr(classes[model.decide(np.array(model.weights)).item()])
     if len(classes) > 2:
         return _many_classes(model)
     score = sum_text(list(zip(model.weights[0], [*model.terms, ""])))

@@ -5,6 +5,7 @@ import os
 import re
 import time
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,7 +16,7 @@ from arena.errors import ArenaError
 MAX_TEXT_BYTES = 1_000_000
 MAX_RECORD_BYTES = 50_000_000
 """Of a JSON file that Arena wrote."""
-MAX_NESTING, MAX_VALUES = 32, 2_000_000
+MAX_NESTING, MAX_VALUES = 32, 500_000
 
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _LONG_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{MAX_NESTING}}}")
@@ -95,7 +96,7 @@ def read_document(path: Path, limit: int = MAX_TEXT_BYTES) -> dict[str, Any]:
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
-        raise ArenaError(f"{path} is not valid {language}: {error!s:.300}.") from None
+        raise ArenaError(f"{path} is not valid {language}: {error!s:.300}.{_faulty_line(text, error)}") from None
     if not isinstance(document, dict):
         raise ArenaError(f"{path} should hold named values.")
     level: list[Any] = [document]
@@ -110,6 +111,17 @@ def read_document(path: Path, limit: int = MAX_TEXT_BYTES) -> dict[str, Any]:
     if level:
         raise too_deep
     return document
+
+
+def _faulty_line(text: str, error: ValueError) -> str:
+    """Text pasted from a page may have a curly quote or a no-break space, which looks right."""
+    place = re.search(r"at line (\d+), column (\d+)\)$", str(error))
+    if not place:
+        return ""
+    line = text.split("\n")[int(place[1]) - 1]
+    letter = line[int(place[2]) - 1 :][:1]
+    hint = "" if letter.isascii() else f" Type that line again: it has a {unicodedata.name(letter, 'strange letter')}."
+    return f"{hint}\n    {line:.100}"
 
 
 def check_format(document: Mapping[str, Any], newest: int, path: Path) -> None:

@@ -36,10 +36,8 @@ def test_watching(samples, what):
 
 @pytest.mark.parametrize("model", ["model.json", "fit-run"])
 def test_a_model_predicts(samples, model):
-    assert arena.predict(model, pd.DataFrame({"kind": ["fine", "plain"], "size": [2, 20]})).prediction.tolist() == [
-        16,
-        60,
-    ]
+    rows = pd.DataFrame({"kind": ["fine", "plain"], "size": [2, 20]})
+    assert arena.predict(model, rows).prediction.tolist() == [16, 60]
 
 
 @pytest.mark.parametrize("run", ["game-run", "fit-run", "formula-run", "bits-run"])
@@ -51,8 +49,10 @@ def test_a_run_resumes_from_its_checkpoint(samples, run):
 
 
 def test_a_run_shows_its_champions(samples):
-    assert arena.show("game-run") == Path("game-run/champions/pusher.toml").read_text(encoding="utf-8")
-    assert list(Run("game-run").records())[1]["roles"]["pusher"]["program"]["push"] in arena.show("game-run@2")
+    assert arena.show("game-run", raw=True) == Path("game-run/champions/pusher.toml").read_text(encoding="utf-8")
+    assert list(Run("game-run").records())[1]["roles"]["pusher"]["program"]["push"] in arena.show(
+        "game-run@2", raw=True
+    )
 
 
 def test_a_league_s_entrants_play_again(samples):

@@ -113,6 +113,13 @@ def test_a_name_that_will_do_is_kept():
     assert encode({"a b": [1], "a_b": [1], "größe": [1]})[0].names == ["a_b_2", "a_b", "größe"]
 
 
+@pytest.mark.parametrize("other", [{"name": "b"}, {"column": "b"}, {"name": "b", "kind": "text", "category": "x"}])
+def test_stored_features_must_not_clash(other):
+    feature = {"name": "a", "column": "a"}
+    with pytest.raises(ValueError, match=r"same name or meaning|does not fit"):
+        Columns(features=[feature, feature | other])
+
+
 @settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(
     st.lists(st.text(max_size=4) | st.sampled_from(["x", "x (2)", "x_2", "min", "min_", "if", "µ", "μ"]), min_size=1)

@@ -95,6 +95,18 @@ def test_a_run_whose_log_is_lost_plays_again_from_the_start(samples):
     assert arena.resume("bits-run").generations == Run("bits-run").generations == 3
 
 
+@pytest.mark.parametrize(("line", "cause"), [("game =\xa0'a'", "NO-BREAK SPACE"), ("game = “a”", "QUOTATION MARK")])
+def test_a_pasted_letter_that_toml_forbids_is_named(tmp_path, line, cause):
+    (tmp_path / "pasted.toml").write_text(f"format = 1\n{line}\n", encoding="utf-8")
+    with pytest.raises(ArenaError, match=rf"{cause}\.\n +{line}"):
+        arena.show(tmp_path / "pasted.toml")
+
+
+def test_a_misspelt_action_is_named(samples):
+    with pytest.raises(ArenaError, match="Is 'psuh' meant"):
+        parse(engine_for(arena.load_game("nudge.py")).language("pusher"), {"psuh": "wind"})
+
+
 def test_a_comment_in_a_long_expression_hides_only_its_own_line(samples):
     language = engine_for(arena.load_game("nudge.py")).language("pusher")
     program = parse(language, {"push": "wind  # follow it\n + puck  # and lean"})

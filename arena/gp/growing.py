@@ -28,7 +28,7 @@ def random_programs(
 
 
 @inlined
-def draw_symbol(tables: Tables, deck: int, type_: int, dice: np.ndarray) -> int:
+def draw_symbol(tables: Tables, deck: int, type_: int, dice: np.ndarray) -> np.int64:
     return np.int64(tables.decks[deck, type_, below(dice, tables.deck_sizes[deck, type_])])
 
 

@@ -48,6 +48,10 @@ class Programs:
         nodes = np.arange(starts[-1]) + (self.starts[chosen] - starts[:-1]).repeat(sizes)
         return Programs(self.symbols[nodes], self.constants[nodes], starts)
 
+    def contain(self, symbol: int) -> np.ndarray:
+        """For each program, whether it uses this symbol."""
+        return np.diff(np.searchsorted(np.flatnonzero(self.symbols == symbol), self.starts)) > 0
+
     def distinct(self) -> int:
         """How many differ in more than their constants."""
         text, ends = self.symbols.tobytes(), (self.starts * self.symbols.itemsize).tolist()

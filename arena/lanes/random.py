@@ -19,9 +19,9 @@ def _mix(x: Number) -> Number:
 class Random:
     """The source of chance that `start` and `step` are given. Each call is a new draw."""
 
-    def __init__(self, key: tuple[Number, Number], step: Number, stream: int = 0) -> None:
-        self._base = _mix(key[0] + step * _GOLDEN) + key[1]
-        self._draws = stream << 24
+    def __init__(self, key: tuple[Number, Number], step: Number, stream: Number = 0) -> None:
+        self._base = _mix(key[0] + step * _GOLDEN) + key[1] + ((stream * _GOLDEN & 0xFF) << 24)  # 2**24 draws apart
+        self._draws = 0
 
     def uniform(self, low: Number = 0.0, high: Number = 1.0) -> Number:
         """A number from `low` up to `high`."""

@@ -1,6 +1,6 @@
 """A game made ready to play: its rules, its languages and, once they are needed, its compiled kernels."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from arena.errors import ArenaError, suggest
@@ -16,7 +16,7 @@ from arena.matches.rules import Rules
 
 class Kernels(NamedTuple):
     start: Native
-    observe: Native
+    sense: Native
     step: Native
     finish: Native
 
@@ -32,19 +32,25 @@ class Engine(Rules):
         return names.index(role)
 
     def observe(self, world: Memory, a: Memory, b: Memory) -> None:
+        """All that strategies read, in one kernel, for running on NumPy."""
         self.sense(world, a, b)
-        self.noise(world, a, b)
+        for index, seat in enumerate(self.seats):
+            for name in seat.noise:
+                self.noise(index, name, world, a, b)
 
     @cached_property
     def kernels(self) -> Kernels:
         """For a compiled game only."""
         with blame(self.game.path):
-            return Kernels(*map(compile_kernel, (self.start, self.observe, self.step, self.finish)))
+            return Kernels(*map(compile_kernel, (self.start, self.sense, self.step, self.finish)))
 
     @cached_property
-    def noise_kernel(self) -> Native:
-        """Noise runs none of the game's code, so an uncompiled game has it compiled too."""
-        return compile_kernel(self.noise)
+    def noise_kernels(self) -> list[dict[str, Native]]:
+        """By seat and name, so that a match draws only the noise that is read. Uncompiled games have them too."""
+        return [
+            {name: compile_kernel(partial(self.noise, index, name)) for name in seat.noise}
+            for index, seat in enumerate(self.seats)
+        ]
 
     @cached_property
     def has_plain_primitives(self) -> bool:
@@ -60,7 +66,7 @@ class Engine(Rules):
 
     def compile(self) -> None:
         """Do now what the first match would otherwise wait for."""
-        _ = self.machines, self.kernels if self.game.compiled else self.noise_kernel
+        _ = self.machines, self.noise_kernels, self.game.compiled and self.kernels
 
 
 def engine_for(game: Game) -> Engine:

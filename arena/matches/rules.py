@@ -77,7 +77,7 @@ class Rules:
         while isinstance(self.states, StateRows) and self.states.widen(self._next_state(world, *registers)):
             pass
 
-    def _random(self, world: Memory, stream: int) -> Random:
+    def _random(self, world: Memory, stream: Number) -> Random:
         return Random((world.read(KEY, INT), world.read(_KEY_LOW, INT)), world.read(CLOCK, INT), stream)
 
     def _swapped(self, world: Memory) -> Flag:
@@ -92,11 +92,10 @@ class Rules:
         for seat, memory, sensed in zip(self.seats, (a, b), _by_seat(self._swapped(world), *senses)):
             seat.write_senses(memory, sensed)
 
-    def noise(self, world: Memory, a: Memory, b: Memory) -> None:
-        """Noise belongs to the side, not the seat, so a strategy against itself comes out level."""
-        noise = [seat.draw_noise(self._random(world, stream=1 + side)) for side, seat in enumerate(self.seats)]
-        for seat, memory, drawn in zip(self.seats, (a, b), _by_seat(self._swapped(world), *noise)):
-            seat.write_noise(memory, drawn)
+    def noise(self, seat: int, name: str, world: Memory, a: Memory, b: Memory) -> None:
+        """One kind of noise, for A or B. It belongs to the side, so that a strategy against itself comes out level."""
+        side = where(self._swapped(world), 1 - seat, seat)
+        self.seats[seat].write_noise((a, b)[seat], name, self._random(world, stream=1 + side))
 
     def actions(self, world: Memory, a: Memory, b: Memory) -> list[Any]:
         """The actions as the rules get them: by side and player."""

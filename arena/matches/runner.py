@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -66,16 +67,27 @@ class Runner:
     def _play_compiled(self, pairs: np.ndarray, starts: np.ndarray) -> np.ndarray:
         totals = np.zeros((len(pairs), 2, RESULT_COUNT))
         kernels = tuple(native.address for native in (*self.engine.kernels, *self.engine.machines))
+        sides = tuple(zip(self._codes, self._noises))
         ends = np.cumsum([self.engine.states.end, *(code.rows for code in self._codes)]).tolist()
 
         def play_chunk(begin: int, end: int) -> None:
             rows = allocate(ends[2])
             world, a, b = rows[: ends[0]], rows[ends[0] : ends[1]], rows[ends[1] :]
             results = world[RESULTS : RESULTS + RESULT_COUNT].view(np.float32)
-            _play(kernels, *self._codes, pairs[begin:end], starts, world, a, b, results, totals[begin:end])
+            _play(kernels, *sides, pairs[begin:end], starts, world, a, b, results, totals[begin:end])
 
         spread(play_chunk, len(pairs), self.threads)
         return totals
+
+    @cached_property
+    def _noises(self) -> list[np.ndarray]:
+        """For A and B, (programs, kinds of noise): the address of the kernel that draws it, or 0 if it is not read."""
+        tables = []
+        for seat, kernels, programs in zip(self.engine.seats, self.engine.noise_kernels, self.programs):
+            symbols = [seat.language.first_input + seat.language.input_names.index(name) for name in kernels]
+            reads = np.stack([programs.contain(symbol) for symbol in symbols], axis=1)
+            tables.append(reads * np.array([kernel.address for kernel in kernels.values()], np.intp))
+        return tables
 
     def _play_plain(self, pairs: np.ndarray, starts: np.ndarray) -> np.ndarray:
         from joblib import Parallel, delayed
@@ -96,8 +108,8 @@ def _play_plain(source: Any, programs: Sequence[Program], starts: np.ndarray) ->
 @jit
 def _play(
     kernels: tuple[int, ...],
-    code_a: Bytecode,
-    code_b: Bytecode,
+    side_a: tuple[Bytecode, np.ndarray],
+    side_b: tuple[Bytecode, np.ndarray],
     pairs: np.ndarray,
     starts: np.ndarray,
     world: np.ndarray,
@@ -107,7 +119,8 @@ def _play(
     totals: np.ndarray,
 ) -> None:
     """Add to `totals[match, episode % 2]`. `results` is a view of the world's result rows."""
-    start, observe, step, finish, machine_a, machine_b = kernels
+    start, sense, step, finish, machine_a, machine_b = kernels
+    (code_a, noises_a), (code_b, noises_b) = side_a, side_b
     here, a, b = world.ctypes.data, seat_a.ctypes.data, seat_b.ctypes.data
     for match in range(len(pairs)):
         entries_a, entries_b = code_a.entries[pairs[match, 0]], code_b.entries[pairs[match, 1]]
@@ -121,7 +134,11 @@ def _play(
                     world[row, lane] = starts[row, first + lane] if row < START_ROWS and lane < episodes else 0
             call(start, here, a, b)
             while True:
-                call(observe, here, a, b)
+                call(sense, here, a, b)
+                for noises in (noises_a[pairs[match, 0]], noises_b[pairs[match, 1]]):
+                    for kind in range(len(noises)):
+                        if noises[kind]:
+                            call(noises[kind], here, a, b)
                 call(machine_a, a, body_a, 0)
                 call(machine_b, b, body_b, 0)
                 if call(step, here, a, b) and not call(finish, here, a, b):

@@ -1,7 +1,7 @@
 """A strategy's view of a game: the registers in which it finds its players' senses and leaves their actions."""
 
 import keyword
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -29,17 +29,19 @@ Senses = list[dict[str, Number]]
 
 
 def sense_all(game: Game, role: Role, state: Any, side: int) -> Senses:
-    copies = []
+    return list(_sense_each(game, role, state, side))
+
+
+def _sense_each(game: Game, role: Role, state: Any, side: int) -> Iterator[dict[str, Number]]:
     for player in range(role.players):
         senses = _checked(game.sense(state, side, player), "sense")
         for option in range(len(role.options)):
             of_option = _checked(game.sense_option(state, side, player, option), "sense_option")
             for name in senses.keys() & of_option.keys():
                 raise ValueError(f"sense() and sense_option() both give '{name}'. Rename one")
-            copies.append({**senses, **of_option, LEGAL: where(game.legal(state, side, player, option), 1, 0)})
+            yield {**senses, **of_option, LEGAL: where(game.legal(state, side, player, option), 1, 0)}
         if not role.options:
-            copies.append(dict(senses))
-    return copies
+            yield dict(senses)
 
 
 def _checked(senses: Any, method: str) -> Mapping[str, Number]:
@@ -62,7 +64,7 @@ class Seat:
     """The registers of one role. Each holds a copy for every player and option, so one pass serves them all."""
 
     def __init__(self, game: Game, role: Role, state: Any, side: int) -> None:
-        example = sense_all(game, role, state, side)[0]
+        example = next(_sense_each(game, role, state, side))
         self.role = role
         self.options = max(len(role.options), 1)
         self.copies = role.players * self.options
@@ -91,15 +93,11 @@ class Seat:
                 raise TypeError(f"all players of a role must always get the same senses, but '{name}' comes and goes")
             self._write(memory, copy, named)
 
-    def draw_noise(self, random: Random) -> Senses:
-        return [
-            {name: random.vec() if type_ == VECTOR else random.uniform(-1, 1) for name, type_ in self.noise.items()}
-            for _ in range(self.copies)
-        ]
-
-    def write_noise(self, memory: Memory, noise: Senses) -> None:
-        for copy, named in enumerate(noise):
-            self._write(memory, copy, named)
+    def write_noise(self, memory: Memory, name: str, random: Random) -> None:
+        for copy in range(self.copies):
+            # Every kind is drawn, so that each has numbers of its own. Compiling drops those that are not written.
+            drawn = {n: random.vec() if type_ == VECTOR else random.uniform(-1, 1) for n, type_ in self.noise.items()}
+            self._write(memory, copy, {name: drawn[name]})
 
     def _write(self, memory: Memory, copy: int, named: Mapping[str, Number]) -> None:
         for name, value in named.items():

@@ -102,18 +102,18 @@ class CompiledStepper(Stepper):
         blocks = [allocate(engine.states.end), *(allocate(code.rows) for code in self._codes)]
         self.memories = [ArrayMemory(block) for block in blocks]
         self._addresses = [block.ctypes.data for block in blocks]
+        self._noises = [kernel for kernels in engine.noise_kernels for kernel in kernels.values()]
         self._calls = []
         for machine, registers, code in zip(engine.machines, self._addresses[1:], self._codes):
             # The preamble runs at every step too, as a caller may have overridden a constant action.
             self._calls += [(machine, registers, code.code[entry:].ctypes.data) for entry in code.entries[0]]
 
     def think(self) -> None:
-        self._observe()
+        self._run("sense")
+        for noise in self._noises:
+            noise(*self._addresses)
         for machine, registers, instructions in self._calls:
             machine(registers, instructions)
-
-    def _observe(self) -> None:
-        self._run("observe")
 
     def _run(self, kernel: str) -> bool:
         return getattr(self.engine.kernels, kernel)(*self._addresses)
@@ -135,10 +135,6 @@ class PlainStepper(CompiledStepper):
         super().think()
         if self.engine.has_plain_primitives:
             self._evaluate()
-
-    def _observe(self) -> None:
-        self._run("sense")
-        self.engine.noise_kernel(*self._addresses)
 
     _run = Stepper._run
 

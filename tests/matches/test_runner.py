@@ -4,6 +4,8 @@ import pytest
 import arena
 from arena.api.common import engine_of
 from arena.gp.growing import random_programs
+from arena.gp.parsing import parse
+from arena.gp.programs import Programs
 from arena.matches.episode import Episode
 from arena.matches.rules import FITNESS, SCORES, STEPS, WINS
 from arena.matches.runner import Runner
@@ -44,6 +46,16 @@ def test_the_match_loop_adds_up_what_numpy_plays_at_any_width(engine, episodes):
     np.testing.assert_allclose(results.fitness[1] * episodes, totals[FITNESS : FITNESS + 2], rtol=1e-12)
     assert results.wins[1].tolist() == totals[WINS : WINS + 2].tolist()
     assert results.steps[1] == totals[STEPS] == 40 * episodes
+
+
+def test_noise_is_fresh_for_just_those_that_read_it():
+    engine = engine_of("predator-prey", {"steps": 10})
+    lines = ["noise * velocity + position", "noise_vector", "position", "noise * noise_vector"]
+    programs = [Programs.of(parse(seat.language, {"move": line}) for line in lines) for seat in engine.seats]
+    pairs = [(0, 1), (2, 3), (1, 2), (3, 0)]
+    for (a, b), fitness in zip(pairs, Runner(engine, programs).play(pairs, 4, 1).fitness):
+        slow = NumpyStepper(engine, [programs[0][a], programs[1][b]], 1).play(episode_starts(4, 1, False))
+        assert fitness.tolist() == slow[FITNESS : FITNESS + 2, 0].tolist()
 
 
 def test_threads_and_order_change_nothing(engine):

@@ -57,6 +57,8 @@ def to_lines(language: Language, program: Program, width: float = 90) -> dict[st
         return _Phrase(text, _SIGN if text[0] == "-" else _ATOM)
 
     def branch(_: int, primitive: Primitive, arguments: list[_Phrase]) -> _Phrase:
+        if len((phrase := _phrase(primitive, arguments)).text) <= width:
+            return phrase
         for index in sorted(range(len(arguments)), key=lambda index: -len(arguments[index].text)):
             if len(_phrase(primitive, arguments).text) > width and not arguments[index].text.isidentifier():
                 arguments[index] = named(arguments[index].text)

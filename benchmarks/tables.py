@@ -11,7 +11,7 @@ import multiprocessing
 import sys
 import tempfile
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,6 @@ from arena.problems.table_files import read_table
 
 REGRESSIONS = {"yacht_hydrodynamics.data": None, "winequality-white.csv": "quality", "auto_mpg.csv": "mpg"}
 CLASSIFICATIONS = {"heart.csv": "Class", "australian.csv": "class", "pima.csv": "Outcome", "penguins.csv": "species"}
-SEEDS = range(3)
 
 
 def frame_of(X, y) -> pd.DataFrame:
@@ -71,20 +70,28 @@ def speed(_: Path) -> None:
 
 
 def fit(data: Path) -> None:
-    """Defaults on both sides, with every fourth row held out. Medians over the seeds."""
+    """Defaults on both sides. Each quarter of the rows is held out in turn, as one alone is largely luck."""
     tables = {name: numbers_of(read_table(data / "regression" / name).frame, y) for name, y in REGRESSIONS.items()}
     tables |= {"diabetes": load_diabetes(return_X_y=True, scaled=False)}
     tables |= {"friedman1": make_friedman1(1000, noise=1, random_state=0)}
     for name, (X, y) in tables.items():
-        frame, held = frame_of(X, y), np.arange(len(y)) % 4 == 3
-        given = {"table": frame[~held], "test": frame[held], "task": "regression", "threads": 1}
-        ours = [best_of_three(lambda seed=seed, given=given: arena.fit(seed=seed, **given)) for seed in SEEDS]
-        peers = [operon("fit", X, y, seed) for seed in SEEDS]
-        seconds, theirs = median(run[0] for run in ours), median(peer["seconds"] for peer in peers)
+        quarters = np.array([_both_fits(np.roll(X, turn, axis=0), np.roll(y, turn), turn) for turn in range(4)])
+        r2, seconds, their_r2, theirs = quarters.mean(axis=0)
         print(
-            f"{name}: test R² {median(run[1].test.r2 for run in ours):.4f} in {seconds:.2f} s, pyoperon "
-            f"{median(peer['test_r2'] for peer in peers):.4f} in {theirs:.2f} s: {theirs / seconds:.1f}x (target 2)"
+            f"{name}: test R² {r2:.4f} in {seconds:.2f} s, pyoperon {their_r2:.4f} in {theirs:.2f} s: "
+            f"{theirs / seconds:.1f}x (target 2), and ahead on {(quarters[:, 0] > quarters[:, 2]).sum()} quarters of 4"
         )
+
+
+def _both_fits(X, y, seed: int) -> tuple[float, float, float, float]:
+    """Our test R² and seconds on every fourth row, and then pyoperon's."""
+    frame, held = frame_of(X, y), np.arange(len(y)) % 4 == 3
+    given = {"test": frame[held], "task": "regression", "seed": seed, "threads": 1}
+    seconds, ours = best_of_three(
+        lambda: arena.fit(frame[~held], **given), lambda: arena.fit(frame[~held], generations=2, **given)
+    )
+    peer = operon("fit", X, y, seed)
+    return ours.test.r2, seconds, peer["test_r2"], peer["seconds"]
 
 
 def folds(frame: pd.DataFrame, target: str) -> list:

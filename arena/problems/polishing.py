@@ -127,7 +127,10 @@ def _logistic(terms: _Terms, truths: np.ndarray, shares: np.ndarray) -> dict[str
     priors = np.log(shares) if len(shares) > 2 else np.log(shares[1:] / shares[0])
     slopes, intercepts = np.zeros((len(priors), 0)), priors
     if terms.texts:
-        fit = LogisticRegression(max_iter=1000).fit(terms.standard.T, truths.astype(np.intp))
+        # A first fit shows how large the coefficients run, which sets the prior of the second. Classes that overlap
+        # are shrunk more than clean ones, and the half allows for the terms having been picked on these very rows.
+        rows, fit = (terms.standard.T, truths.astype(np.intp)), LogisticRegression(max_iter=1000, warm_start=True)
+        fit.set_params(C=max(float((fit.fit(*rows).coef_ ** 2).mean()) / 2, 0.1)).fit(*rows)
         slopes, intercepts = fit.coef_, fit.intercept_
     weights = [_rounded(terms, row, intercept, 0.005) for row, intercept in zip(slopes, intercepts)]
     return {"weights": weights, "fallback": priors.tolist()}

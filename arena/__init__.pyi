@@ -63,6 +63,7 @@ from .matches.shapes import Disc as Disc
 from .matches.shapes import Line as Line
 from .matches.shapes import Shape as Shape
 from .matches.shapes import Text as Text
+from .problems.standard import Problem as Problem
 from .reports.league import League as League
 from .store.strategies import Strategy as Strategy
 from .viewer.watching import watch as watch

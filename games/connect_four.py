@@ -137,6 +137,7 @@ class ConnectFour(Game):
     steps = COLUMNS * ROWS
     view = (-0.9, -1.3, COLUMNS - 0.1, ROWS + 0.7)
     pace = 2
+    settings = {"budget": 400_000, "archive": 1, "sharing": True}
 
     def roles(self) -> list[Role]:
         actions = {

@@ -80,6 +80,7 @@ class PredatorPrey(Game):
 
     view = (-1.25, -1.25, 1.25, 1.25)
     pace = 12
+    settings = {"budget": 1_200_000, "population": 128, "islands": 4, "archive_choice": "uniform"}
 
     def roles(self) -> list[Role]:
         actions = {

@@ -60,6 +60,7 @@ class Soccer(Game):
     steps: int = option(300, "the length of an episode")
 
     pace = 25
+    settings = {"budget": 400_000, "population": 128, "islands": 4, "archive": 1, "sharing": True, "max_nodes": 70}
 
     def __init__(self, **options: object) -> None:
         super().__init__(**options)
@@ -93,17 +94,21 @@ class Soccer(Game):
         ours, theirs = ([body.position * facing for body in state.teams[s]] for s in (side, 1 - side))
         me, ball = ours[player], state.ball.position * facing
         mates = [mate for mate in ours if mate is not me]
+        goal, own_goal, keeper = Vec(self.end, 0), Vec(-self.end, 0), best(theirs, lambda other: other.x)
+        corner = Vec(0, where((goal - ball).cross(keeper - ball) > 0, -0.55, 0.55) * self.post)
         rank = sum((ball - mate).length() < (ball - me).length() for mate in mates)
         return {
             "ball": ball - me,  # from me to the ball
             "ball_velocity": state.ball.velocity * facing,  # the ball's velocity, in distance a second
             "velocity": state.teams[side][player].velocity * facing,  # my velocity
-            "goal": Vec(self.end, 0) - me,  # to the centre of their goal
-            "own_goal": Vec(-self.end, 0) - me,  # to the centre of our goal
+            "goal": goal - me,  # to the centre of their goal
+            "own_goal": own_goal - me,  # to the centre of our goal
+            "gap": goal + corner - ball,  # from the ball to the side of their goal that is away from their keeper
+            "cover": (ball - me) + (own_goal - me) * 2,  # the way to a spot between the ball and our goal
             "mate": nearest(mate - me for mate in mates),  # to the nearest team-mate
             "forward": best(mates or [me], lambda mate: mate.x) - me,  # to the team-mate furthest up the pitch
             "opponent": nearest(other - me for other in theirs),  # to the nearest opponent
-            "keeper": best(theirs, lambda other: other.x) - me,  # to the opponent furthest back
+            "keeper": keeper - me,  # to the opponent furthest back
             "nearest": where(rank == 0, 1, -1),  # 1 if I am our nearest to the ball, else -1
             "last": where(sum(mate.x < me.x for mate in mates) == 0, 1, -1),  # 1 if I am our furthest back, else -1
         }

@@ -89,6 +89,8 @@ def game_settings(engine: Engine, given: Mapping[str, Any]) -> GameSettings:
         own.pop("generations", None)
     elif given.get("generations") is not None:
         own.pop("budget", None)
+    if given.get("surrogate"):
+        own.pop("islands", None)
     settings = validated(GameSettings, own | dict(given), "Settings")
     point_out_idle(settings)
     if not settings.surrogate:

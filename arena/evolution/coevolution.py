@@ -42,7 +42,7 @@ class Coevolution(Task):
             raise ArenaError(f"{engine.game.name} has one role, so it has no second population.")
         self.sizes = [settings.population, settings.second_population or settings.population][: len(engine.roles)]
         self.genomes: list[TreeGenome] = [
-            TreeGenome(seat.language, settings, size, founders.get(seat.role.name, ()))
+            TreeGenome(seat.language, settings, size, founders.get(seat.role.name, ()), settings.islands)
             for seat, size in zip(engine.seats, self.sizes)
         ]
         self.topology = Topology(settings.topology, self.sizes, settings.opponents)

@@ -82,6 +82,7 @@ class TreeSettings(RunSettings):
     hoist_mutation: float = _rate(0.05, "has a subtree replaced by a part of it")
     constant_mutation: float = _rate(0.15, "has a constant nudged")
     graft_mutation: float = _rate(0.2, "has a subtree wrapped in a new node")
+    blend_mutation: float = _rate(0.0, "has a subtree scaled, added to or given an alternative")
 
 
 class GameSettings(MatchScreeningSettings, TreeSettings):
@@ -92,7 +93,9 @@ class GameSettings(MatchScreeningSettings, TreeSettings):
     tournament: int = _with_default(TreeSettings, "tournament", 4)
     elites: int = _with_default(TreeSettings, "elites", 8)
     parsimony: float = _with_default(TreeSettings, "parsimony", 0.25)
-    crossover: float = _with_default(TreeSettings, "crossover", 0.55)
+    crossover: float = _with_default(TreeSettings, "crossover", 0.45)
+    blend_mutation: float = _with_default(TreeSettings, "blend_mutation", 0.25)
+    islands: int = Field(1, ge=1, description="Groups of 16 or more that breed apart but play each other.")
 
     topology: TopologyName = Field("k-random", description="Who meets whom.")
     opponents: int = Field(2, ge=1, description="The K of k-random.")
@@ -107,3 +110,9 @@ class GameSettings(MatchScreeningSettings, TreeSettings):
     sharing: bool = Field(False, description="Count a win for more when few others win against that opponent.")
     balance: bool = Field(False, description="Pause a population while it wins nearly every episode.")
     playoff: int = Field(128, ge=1, le=128, description="The most past champions in the final play-off.")
+
+    @model_validator(mode="after")
+    def _screens_one_island(self) -> "GameSettings":
+        if self.surrogate and self.islands > 1:
+            raise ValueError("the surrogate screens a whole population at once, so islands must be 1")
+        return self

@@ -16,6 +16,7 @@ CONSTANT = 0
 """The symbol of every constant. The primitives follow it, and then the inputs."""
 
 BRANCHES, LEAVES = 0, 1
+SUM, PRODUCT, CHOICE = 0, 1, 2
 _CARDS_PER_WEIGHT = 12
 _CONSTANT_SHARE = 0.25
 """The share of new number leaves that are constants."""
@@ -32,6 +33,8 @@ class Tables(NamedTuple):
     decks: np.ndarray
     """[BRANCHES or LEAVES, type, card]: symbols, each as many times as its weight calls for."""
     deck_sizes: np.ndarray
+    joints: np.ndarray
+    """[type, SUM, PRODUCT or CHOICE]: the symbol that adds, scales or chooses; -1 if evolution may not use it."""
     output_types: np.ndarray
     output_registers: np.ndarray
     first_free_register: int
@@ -104,6 +107,8 @@ class Language:
             arguments[symbol, : arity[symbol]] = primitive.arguments
             if has_vectors or VECTOR not in primitive.arguments:  # else no leaf could end its branch
                 weights[BRANCHES, primitive.result, symbol] = primitive.weight
+        usable = {(p.name, p.arguments): s for s, p in enumerate(self.primitives, 1) if weights[BRANCHES, p.result, s]}
+        joints = [[("+", (t, t)), ("*", (NUMBER, t)), ("if", (NUMBER, NUMBER, t, t))] for t in (NUMBER, VECTOR)]
         cards = np.ceil(weights * _CARDS_PER_WEIGHT).astype(np.int64)
         decks = np.zeros((2, 2, cards.sum(axis=2).max()), np.int16)
         for deck in np.ndindex(2, 2):
@@ -115,6 +120,7 @@ class Language:
             np.array([-1] * self.first_input + list(self.input_registers.values()), np.int64),
             decks,
             cards.sum(axis=2),
+            np.array([[usable.get(joint, -1) for joint in row] for row in joints], np.int64),
             np.array(list(self.outputs.values()), np.int64),
             np.array(list(self.output_registers.values()), np.int64),
             self.fixed_registers,

@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.gp.blending import blend
 from arena.gp.dice import below, new_dice, uniform
 from arena.gp.growing import LEAF_CHANCE, PENDING, draw_constant, draw_symbol, grow
 from arena.gp.language import BRANCHES, CONSTANT, LEAVES, Language, Tables
 from arena.gp.programs import Programs
+from arena.gp.slices import copy_nodes, end_of, root_of
 from arena.lanes.jit import inlined, jit
 
-_CROSSOVER, _SUBTREE, _POINT, _HOIST, _CONSTANT, _GRAFT, _CLONE = range(7)
+_CROSSOVER, _SUBTREE, _POINT, _HOIST, _CONSTANT, _GRAFT, _BLEND, _CLONE = range(8)
 _TRIES = 8
 _NEW_DEPTH = 3
 
@@ -30,6 +32,8 @@ class Rates(NamedTuple):
     """A constant is nudged."""
     graft: float
     """A subtree is kept as one argument of a new node."""
+    blend: float
+    """A subtree gains a term of small weight, is scaled, or becomes one branch of a choice."""
 
 
 def vary(
@@ -52,32 +56,6 @@ def vary(
     _vary(language.tables, *source, parents, mates, clones, odds, max_nodes, new_dice(rng), pending, *children)
     symbols, constants, starts = children
     return Programs(symbols[: starts[-1]].copy(), constants[: starts[-1]].copy(), starts)
-
-
-@inlined
-def _end_of(arity: np.ndarray, symbols: np.ndarray, node: int) -> int:
-    """Just past the subtree at `node`."""
-    open_branches = 1
-    while open_branches > 0:
-        open_branches += arity[symbols[node]] - 1
-        node += 1
-    return node
-
-
-@inlined
-def _copy(
-    symbols: np.ndarray,
-    constants: np.ndarray,
-    begin: int,
-    end: int,
-    new_symbols: np.ndarray,
-    new_constants: np.ndarray,
-    at: int,
-) -> int:
-    for i in range(end - begin):  # unsigned indices spare the check for negative ones, so this vectorises
-        new_symbols[np.uintp(at + i)] = symbols[np.uintp(begin + i)]
-        new_constants[np.uintp(at + i)] = constants[np.uintp(begin + i)]
-    return at + end - begin
 
 
 @inlined
@@ -123,8 +101,10 @@ def _vary(
                     if symbols[node] == CONSTANT:
                         break
                     node = begin + below(dice, end - begin)
+            if way == _BLEND and below(dice, 3) == 0:  # a whole action is the likeliest thing to gain by it
+                node = root_of(arity, symbols, begin, node)
             symbol = symbols[node]
-            type_, after = result[symbol], _end_of(arity, symbols, node)
+            type_, after = result[symbol], end_of(arity, symbols, node)
             at = new_starts[child] + node - begin
             limit = new_starts[child] + max(max_nodes, end - begin) - (end - after)
             written = -1
@@ -135,13 +115,13 @@ def _vary(
                     if len(tables.output_types) > 1:
                         high, tree = low, begin
                         while tree <= node:
-                            tree, low, high = _end_of(arity, symbols, tree), high, _end_of(arity, symbols, high)
+                            tree, low, high = end_of(arity, symbols, tree), high, end_of(arity, symbols, high)
                 for _ in range(_TRIES if low < high else 0):
                     donor = low + below(dice, high - low)
-                    donor_end = _end_of(arity, symbols, donor)
+                    donor_end = end_of(arity, symbols, donor)
                     is_same_leaf = donor_end - donor == 1 and symbols[donor] == symbol and symbol != CONSTANT
                     if result[symbols[donor]] == type_ and at + donor_end - donor <= limit and not is_same_leaf:
-                        written = _copy(symbols, constants, donor, donor_end, new_symbols, new_constants, at)
+                        written = copy_nodes(symbols, constants, donor, donor_end, new_symbols, new_constants, at)
                         break
             elif way == _SUBTREE:
                 depth = below(dice, _NEW_DEPTH + 1)
@@ -170,15 +150,19 @@ def _vary(
                     written = at + 1
                     for i in range(arity[other]):
                         if i == kept:
-                            written = _copy(symbols, constants, node, after, new_symbols, new_constants, written)
+                            written = copy_nodes(symbols, constants, node, after, new_symbols, new_constants, written)
                             continue
                         room = limit - (arity[other] - 1 - i) - (after - node - 1 if i < kept else 0)
                         depth, wanted = below(dice, _NEW_DEPTH), arguments[other, i]
                         written = grow(
                             tables, wanted, depth, LEAF_CHANCE, dice, pending, new_symbols, new_constants, written, room
                         )
+            elif way == _BLEND:
+                written = blend(
+                    tables, symbols, constants, node, after, dice, pending, new_symbols, new_constants, at, limit
+                )
             if written >= 0:
                 cut, resume, filled = node, after, written
                 break
-        _copy(symbols, constants, begin, cut, new_symbols, new_constants, new_starts[child])
-        new_starts[child + 1] = _copy(symbols, constants, resume, end, new_symbols, new_constants, filled)
+        copy_nodes(symbols, constants, begin, cut, new_symbols, new_constants, new_starts[child])
+        new_starts[child + 1] = copy_nodes(symbols, constants, resume, end, new_symbols, new_constants, filled)

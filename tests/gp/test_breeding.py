@@ -32,14 +32,15 @@ def test_each_way_changes_programs_as_it_says(way):
         assert np.add.reduceat(changed, parents.starts[:-1]).max() == 1
         assert way == "point" or (children.symbols[changed] == CONSTANT).all()
     else:
-        assert (growth.max() > 0, growth.min() < 0) == {"hoist": (False, True), "graft": (True, False)}.get(way, (1, 1))
+        one_way = {"hoist": (False, True), "graft": (True, False), "blend": (True, False)}
+        assert (growth.max() > 0, growth.min() < 0) == one_way.get(way, (True, True))
 
 
 @pytest.mark.parametrize("inputs", [{}, {"x": NUMBER}, {"v": VECTOR}])
 @pytest.mark.parametrize("cap", [1, 3, 30])
 def test_poor_languages_give_valid_trees_and_the_cap_holds_under_flat_fitness(inputs, cap):
     language, rng = Language(inputs, {"out": NUMBER}), np.random.default_rng(0)
-    genome = TreeGenome(language, TreeSettings(max_nodes=cap, parsimony=0, hoist_mutation=0), 40)
+    genome = TreeGenome(language, TreeSettings(max_nodes=cap, parsimony=0, hoist_mutation=0, blend_mutation=0.3), 40)
     population = genome.first(rng)
     for _ in range(200):
         population = genome.breed(population, np.zeros(40), rng)
@@ -66,6 +67,18 @@ def test_nan_is_the_worst_in_selection_and_elitism(fitness):
     population = some_programs(3)
     children = TreeGenome(LANGUAGE, TreeSettings(elites=1), 3).breed(population, fitness, rng)
     assert children[0].key() == population[np.nanargmax(fitness)].key()
+
+
+def test_islands_keep_their_own_best_and_breed_from_their_own():
+    population, fitness = some_programs(50), np.arange(50.0)
+    copying = TreeSettings(
+        elites=4, **{name: 0 for name in TreeSettings.model_fields if "mutation" in name}, crossover=0
+    )
+    children = TreeGenome(LANGUAGE, copying, 50, islands=3).breed(population, fitness, np.random.default_rng(0))
+    keys = [program.key() for program in population]
+    assert [children[i].key() for i in range(4)] == [keys[i] for i in (48, 49, 47, 45)]
+    assert all(children[i].key() in keys[i % 3 :: 3] for i in range(50))
+    assert TreeGenome(LANGUAGE, copying, 31, islands=3).islands == 1
 
 
 def test_tournaments_are_won_as_often_as_theory_says():

@@ -20,7 +20,7 @@ def test_the_machine_gives_the_bits_of_the_slow_evaluator():
     rng, programs = np.random.default_rng(0), some_programs(200)
     for _ in range(10):  # inbreeding makes the repeated subtrees that the assembler shares
         parents = np.arange(200)
-        programs = vary(LANGUAGE, programs, parents, parents, 0, Rates(1, 0, 0, 0, 0, 0), 120, rng)
+        programs = vary(LANGUAGE, programs, parents, parents, 0, Rates(1, 0, 0, 0, 0, 0, 0), 120, rng)
     cases = np.hstack([rng.normal(size=(4, 70)), rng.choice(EDGES, (4, 30))]).astype(np.float32)
     fast = run_programs(LANGUAGE, programs, cases)
     for index in range(len(programs)):

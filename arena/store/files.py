@@ -108,6 +108,8 @@ def read_document(path: Path, limit: int = MAX_TEXT_BYTES) -> dict[str, Any]:
         level = [value for holder in holders for value in (holder.values() if isinstance(holder, dict) else holder)]
         if any(isinstance(value, int) and abs(value) > 1e308 for value in level):
             raise ArenaError(f"{path} holds a number beyond the limit of 1e308.")
+        if language == "TOML" and any(isinstance(value, str) and "\0" in value for value in level):
+            raise ArenaError(f"{path} holds a NUL character, which no name or path may have. Remove it.")
     if level:
         raise too_deep
     return document

@@ -25,6 +25,7 @@ from arena.store.files import read_document
         ("lists.toml", "a = " + "[" * 40 + "]" * 40, "nested too deeply"),
         ("lists.json", "[" * 100_000, "nested too deeply"),
         ("number.toml", "a = 0x" + "f" * 10_000, "beyond the limit"),
+        ("path.toml", 'files = ["a\\u0000"]', "NUL character"),
         ("long.toml", "#" * 1_000_001, "larger than the limit"),
     ],
     ids=lambda value: value[:12],

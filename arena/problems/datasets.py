@@ -21,6 +21,8 @@ from arena.validation import validated
 
 MAX_VALUE = 1e300
 _FEWEST_TO_SPLIT = 8
+_MOST_SET_ASIDE = 0.05
+"""A share of the training rows."""
 
 
 class Rows(NamedTuple):
@@ -46,18 +48,28 @@ class Dataset:
         features, targets, _ = self.train
         return [Unit.of(values, limits_for(values, targets) if self.clip else NO_LIMITS) for values in features]
 
+    @cached_property
+    def learnt(self) -> Rows:
+        """The training rows, but for a regression's few with a wild input, which a formula would contort to fit."""
+        wild = np.zeros(len(self.train.targets), bool)
+        for values, unit in zip(self.train.values, self.units):
+            wild |= outside(values, unit.limits)
+        if self.target.classes or not 0 < wild.mean() <= _MOST_SET_ASIDE:
+            return self.train
+        return Rows(*(array[..., ~wild] for array in self.train))
+
     def cases(self) -> Cases:
-        """The training rows in single precision, with every column brought near 1."""
+        """The rows to learn from in single precision, with every column brought near 1."""
         names = [*(feature.column for feature in self.columns.features), self.target.name]
         for name, values in zip(names, [*self.train.values, self.train.targets]):
             if np.abs(values).max() > MAX_VALUE:
                 raise ArenaError(f"Column {quoted(name)} has a number beyond the limit of {MAX_VALUE:g}. Rescale it.")
-        inputs = np.empty(self.train.values.shape, np.float32)
-        for row, values, unit in zip(inputs, self.train.values, self.units):
+        inputs = np.empty(self.learnt.values.shape, np.float32)
+        for row, values, unit in zip(inputs, self.learnt.values, self.units):
             row[:] = unit.applied(values)
         if self.target.classes:
-            return Cases(inputs, self.train.targets.astype(np.float32), self.target.cost_matrix)
-        standard, _, spread = standardised(self.train.targets)
+            return Cases(inputs, self.learnt.targets.astype(np.float32), self.target.cost_matrix)
+        standard, _, spread = standardised(self.learnt.targets)
         return Cases(inputs, standard.astype(np.float32), unit=spread)
 
 
@@ -78,6 +90,8 @@ def wild_notes(dataset: Dataset) -> list[str]:
         elif len(unseen) and tame_range(known) == NO_LIMITS:
             both = np.append(known, unseen)
             note(feature.column, outside(both, tame_range(both)), lines, "That may spoil the test scores.")
+    if aside := len(train.lines) - len(dataset.learnt.lines):
+        notes.append(f"Did not learn from {counted(aside, 'training row')} with such a value; scores count every row.")
     if not dataset.target.classes:
         both = np.append(train.targets, test.targets)
         outcome = "Such targets outweigh all others: remove any that are mistakes."

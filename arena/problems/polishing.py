@@ -57,14 +57,14 @@ def polished(
     dataset: Dataset, language: Language, program: Program, node_cost: float, add_columns: bool, follow_costs: bool
 ) -> Model:
     """`node_cost` is how much a node must lower the logarithm of the squared error."""
-    truths, classes = dataset.train.targets, len(dataset.target.classes)
+    truths, classes = dataset.learnt.targets, len(dataset.target.classes)
     rows = np.linspace(0, len(truths) - 1, min(len(truths), _ROWS)).round().astype(np.intp)
     if classes:
         rows = np.union1d(rows, np.unique(truths, return_index=True)[1])
         wanted = np.eye(classes)[:, truths[rows].astype(np.intp)]
     else:
         wanted = standardised(truths[rows])[0][None]
-    values = dict(zip(dataset.columns.names, dataset.train.values[:, rows]))
+    values = dict(zip(dataset.columns.names, dataset.learnt.values[:, rows]))
     factored, expanded = (Algebra(language, dataset.units, expand) for expand in (False, True))
     ways = dict.fromkeys([factored.products(program), expanded.products(program)])
     columns = factored.columns()

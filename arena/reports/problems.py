@@ -62,14 +62,15 @@ def _numbers(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _fit(run: Run, records: list[dict[str, Any]]) -> Page:
-    dataset, settings = load_dataset(run), run.description["settings"]
+    settings = run.description["settings"]
+    dataset = load_dataset(run, settings["clip"])
     target, measure = dataset.target, _ERRORS[settings["error"]]
     if target.classes:
         measure = "RMSE of the class scores" if settings["error"] == "squared" else "cost a row"
     page: Page = {
         "title": f"{target.name} in {run.description.get('table')}",
         "kind": "Classification" if target.classes else "Regression",
-        "lede": f"A formula evolved under {settings['fitness']} fitness on {len(dataset.train.targets):,} rows.",
+        "lede": f"A formula evolved under {settings['fitness']} fitness on {len(dataset.learnt.targets):,} rows.",
         "progress_figures": draw.formula_progress(records, measure),
     }
     if not (run.folder / MODEL).exists():
@@ -88,12 +89,13 @@ def _fit(run: Run, records: list[dict[str, Any]]) -> Page:
         "legend": model.legend,
         "scores": (["", *header], [[name, *part.texts()] for name, part in scores.items() if part]),
         "fit_figures": draw.confusions(results, labels) if target.classes else draw.agreement(results, target.name),
-        "hard": _hard_rows(run, dataset, model, results["training"][1]),
+        "hard": _hard_rows(run, dataset, model),
     }
 
 
-def _hard_rows(run: Run, dataset: Dataset, model: Model, predictions: np.ndarray) -> Page:
-    rows, classes = dataset.train, np.array([str(label) for label in dataset.target.classes])
+def _hard_rows(run: Run, dataset: Dataset, model: Model) -> Page:
+    rows, classes = dataset.learnt, np.array([str(label) for label in dataset.target.classes])
+    predictions = predictions_for(model, dataset, rows)
     if len(classes):
         chances = model.probabilities(model.scores(dataset.columns.names, rows.values))
         errors = 1 - chances[rows.targets.astype(np.intp), np.arange(len(predictions))]

@@ -89,8 +89,10 @@ def test_predictions_far_from_the_training_rows_do_not_blow_up(caplog):
 def test_a_wild_value_does_not_squeeze_its_column(wild, caplog, tmp_path):
     clean = law(lambda a, b: 3 * a + b, 400)
     spoilt = clean.assign(a=clean["a"].mask(clean.index == 7, wild))
-    result = arena.fit(spoilt, test=clean, out=tmp_path, **QUICK)
-    assert result.test.r2 > 0.995 and "'a' has 1 value far from the rest (at 7)" in caplog.text
+    result = arena.fit(spoilt, test=clean, fitness="csaw", out=tmp_path, **QUICK)
+    assert result.test.r2 > 0.999999 and "Did not learn from 1 training row" in caplog.text
+    assert "on 399 rows" in arena.report(tmp_path).page.read_text(encoding="utf-8")
+    assert "'a' has 1 value far from the rest (at 7)" in caplog.text
     assert arena.resume(tmp_path).model == result.model
     assert arena.fit(spoilt, test=clean, clip=False, functions="+ -", **QUICK).test.r2 < 0.5
 

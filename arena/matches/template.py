@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from string import Template
 
@@ -29,3 +30,7 @@ def write_template(path: Path) -> None:
             file.write(Template(template).substitute(title=title, file=path.name))
     except FileExistsError:
         raise ArenaError(f"{path} is already there, and was left as it is. Choose another name.") from None
+    except OSError:
+        with suppress(OSError):  # on a full disk, an empty file would block the next try
+            path.unlink()
+        raise

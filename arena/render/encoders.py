@@ -1,6 +1,8 @@
 """Writes pictures to GIF, MP4 and PNG one at a time, so that memory does not grow with a clip's length."""
 
+import subprocess
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, product
 from pathlib import Path
 from typing import IO
@@ -73,20 +75,14 @@ def write_mp4(pictures: Pictures, path: Path, rate: int) -> None:
     first = next(pictures)
     padding = ["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=0x{:02x}{:02x}{:02x}".format(*BACKGROUND)]
     quality = ["-preset", "veryfast", "-crf", "20", "-movflags", "+faststart", "-f", "mp4"]
-    writer = imageio_ffmpeg.write_frames(
-        str(path.resolve()),
-        first.size,
-        fps=rate,
-        quality=None,
-        macro_block_size=1,
-        ffmpeg_log_level="error",
-        output_params=padding + quality,
-    )
-    try:
-        writer.send(None)
+    source = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*first.size), "-r", str(rate), "-i", "-"]
+    codec = ["-vcodec", "libx264", "-pix_fmt", "yuv420p"]
+    # imageio_ffmpeg's own writer ignores FFmpeg's exit code, so on a full disk an empty file would pass for a clip.
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-y", "-v", "quiet", *source, *codec, *padding, *quality]
+    ffmpeg = subprocess.Popen([*command, path.resolve()], stdin=subprocess.PIPE)
+    with suppress(BrokenPipeError), ffmpeg:  # the pipe breaks if FFmpeg stops
+        assert ffmpeg.stdin is not None
         for picture in chain([first], pictures):
-            writer.send(pygame.image.tobytes(picture, "RGB"))
-    except BrokenPipeError:
-        raise ArenaError(f"FFmpeg stopped while writing in {path.parent}. Is the disk full?") from None
-    finally:
-        writer.close()
+            ffmpeg.stdin.write(pygame.image.tobytes(picture, "RGB"))
+    if ffmpeg.wait():
+        raise ArenaError(f"FFmpeg stopped while writing in {path.parent.resolve()}. Is the disk full?")

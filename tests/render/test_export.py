@@ -11,8 +11,10 @@ import pytest
 from PIL import Image
 from viewer_games import sliders
 
+from arena import ArenaError
 from arena.api.watching import find_show
 from arena.render.clips import clip_bytes
+from arena.render.encoders import write_mp4
 from arena.render.film import pictures, scenes
 from arena.store.takes import Frame
 
@@ -98,3 +100,9 @@ def test_evolving_and_recording_never_import_pygame(tmp_path):
     )
     sliders(tmp_path)
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_short_mp4_on_a_full_disk_is_an_error():
+    with pytest.raises(ArenaError, match="disk full"):
+        write_mp4(iter([pygame.Surface((16, 16))]), Path("/dev/full"), 25)

@@ -55,6 +55,11 @@ def push(a: Vec, b: Vec, reach: float) -> Vec:
     return (a - b) * (STIFFNESS * SOFTNESS * depth / maximum(distance, 1e-12))
 
 
+def inverse(v: Vec) -> Vec:
+    """The same direction, and the longer the shorter `v` is. It lets a strategy mind near things most."""
+    return v * (0.25 / (v.dot(v) + 0.01))
+
+
 def centre(team: list[Body]) -> Vec:
     return sum((body.position for body in team), Vec(0, 0)) * (1 / len(team))
 
@@ -80,7 +85,8 @@ class PredatorPrey(Game):
 
     view = (-1.25, -1.25, 1.25, 1.25)
     pace = 12
-    settings = {"budget": 1_200_000, "population": 128, "islands": 4, "archive_choice": "uniform"}
+    primitives = (inverse,)
+    settings = {"budget": 1_200_000, "archive_choice": "uniform", "crossover": 0.45, "blend_mutation": 0.25}
 
     def roles(self) -> list[Role]:
         actions = {

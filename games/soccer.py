@@ -61,6 +61,7 @@ class Soccer(Game):
 
     pace = 25
     settings = {"budget": 400_000, "population": 128, "islands": 4, "archive": 1, "sharing": True, "max_nodes": 70}
+    settings |= {"crossover": 0.45, "blend_mutation": 0.25}
 
     def __init__(self, **options: object) -> None:
         super().__init__(**options)

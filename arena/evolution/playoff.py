@@ -2,6 +2,7 @@
 
 A round robin picks a few finalists, who then meet every entrant again on more starts. A strategy is judged on its
 mean result and on its worst results alike, so one that some rival can exploit does not win by crushing the weak.
+Every opponent is met from other starts, or the luck of a few starts would choose among close rivals.
 """
 
 from collections.abc import Sequence
@@ -70,10 +71,17 @@ def play_off(
         return [int(places[0])] * plan.roles
     runner = Runner(engine, [programs.take(places) for programs in champions], threads)
 
-    def play(pairs: np.ndarray, repeat: int = 0) -> np.ndarray:
-        return runner.play(pairs, (settings.seed, repeat, Use.PLAYOFF), settings.episodes).fitness
+    def play(pairs: np.ndarray, starts: int, repeats: int = 1) -> np.ndarray:
+        return runner.play(pairs, (settings.seed, starts, Use.PLAYOFF), settings.episodes * repeats).fitness * repeats
 
-    outcome = plan.round_robin.run(play, stream(settings.seed, 0, Use.PLAYOFF))
+    def play_in_rounds(pairs: np.ndarray) -> np.ndarray:
+        """Each entrant plays at most once a round, so all get the same starts in the end."""
+        results, rounds = np.empty(pairs.shape), pairs.sum(axis=1) % plan.entrants
+        for number in np.unique(rounds).tolist():
+            results[rounds == number] = play(pairs[rounds == number], number)
+        return results
+
+    outcome = plan.round_robin.run(play_in_rounds, stream(settings.seed, 0, Use.PLAYOFF))
     tables = np.zeros((plan.roles, plan.entrants, plan.entrants))  # [role, entrant, opponent]
     first, second = outcome.pairs.T
     tables[0, first, second], tables[-1, second, first] = outcome.results.T
@@ -82,10 +90,10 @@ def play_off(
     winners = []
     for role, table in enumerate(tables):
         finalists = _soundest(table, plan.finalists)
-        pairs = np.array([(finalist, other)[:: 1 - 2 * role] for finalist in finalists for other in range(len(table))])
         totals = table[finalists]
-        for repeat in range(plan.repeats):
-            totals += play(pairs, 1 + repeat)[:, role].reshape(totals.shape)
+        for other in range(plan.entrants if plan.repeats else 0):
+            pairs = np.array([(finalist, other)[:: 1 - 2 * role] for finalist in finalists])
+            totals[:, other] += play(pairs, plan.entrants + other, plan.repeats)[:, role]
         winners.append(int(places[finalists[_soundest(totals, 1)[0]]]))
     return winners
 

@@ -93,13 +93,12 @@ class GameSettings(MatchScreeningSettings, TreeSettings):
     tournament: int = _with_default(TreeSettings, "tournament", 4)
     elites: int = _with_default(TreeSettings, "elites", 8)
     parsimony: float = _with_default(TreeSettings, "parsimony", 0.25)
-    crossover: float = _with_default(TreeSettings, "crossover", 0.45)
-    blend_mutation: float = _with_default(TreeSettings, "blend_mutation", 0.25)
+    crossover: float = _with_default(TreeSettings, "crossover", 0.55)
     islands: int = Field(1, ge=1, description="Groups of 16 or more that breed apart but play each other.")
 
     topology: TopologyName = Field("k-random", description="Who meets whom.")
     opponents: int = Field(2, ge=1, description="The K of k-random.")
-    episodes: int = Field(16, ge=1, le=100_000, description="Episodes in a match.")
+    episodes: int = Field(16, ge=1, le=50_000, description="Episodes in a match.")
     second_population: int | None = Field(
         None, ge=2, le=MAX_POPULATION, description="The size of the second role's population, if it differs."
     )

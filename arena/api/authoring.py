@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.api.common import Options, engine_of, given_or_drawn, thread_count
-from arena.api.evolving import game_settings
+from arena.api.evolving import game_settings, own_settings
 from arena.errors import ArenaError, GameError
 from arena.gp.programs import Program
 from arena.matches import description
@@ -44,9 +44,8 @@ def describe(game: GameLike, *, options: Options = None) -> str:
     """A game's rules, options, senses, actions and strategies, in Markdown."""
     engine = engine_of(game, options)
     strategies = {role.name: built_in_strategies(engine, role.name).values() for role in engine.roles}
-    return description.describe(
-        engine, {role: {s.name: _about(s) for s in known} for role, known in strategies.items()}
-    )
+    about = {role: {s.name: _about(s) for s in known} for role, known in strategies.items()}
+    return description.describe(engine, about, own_settings(engine.game))
 
 
 def _about(strategy: Strategy) -> str:
@@ -114,6 +113,6 @@ def _cast(engine: Engine, findings: Findings) -> list[dict[str, Program]]:
 def _check_settings(engine: Engine, findings: Findings) -> None:
     try:
         game_settings(engine, {})
-    except (ValueError, TypeError) as error:
+    except ArenaError as error:
         fix = 'The game\'s `settings` are a dict of the flags of `arena evolve`, such as {"population": 128}.'
         findings.add(str(error), findings.source.line_of("settings"), fix)

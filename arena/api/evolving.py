@@ -12,18 +12,24 @@ from arena.errors import ArenaError, GameError
 from arena.evolution.coevolution import Coevolution
 from arena.evolution.loop import Evolution, Progress, check_budget
 from arena.evolution.settings import GameSettings, plain_keys
-from arena.evolution.surrogate_settings import game_defaults, point_out_idle
+from arena.evolution.surrogate_settings import ScreeningSettings, game_defaults, point_out_idle
+from arena.matches.blame import blame
 from arena.matches.engine import Engine, engine_for
+from arena.matches.game import Game
 from arena.matches.global_random import FROZEN, USE_RANDOM
 from arena.matches.loader import GameLike
 from arena.store.files import read_document
 from arena.store.finding import StrategyLike, find_strategies
 from arena.store.game_runs import GameRun, describe_game
+from arena.store.runs import LIMITS
 from arena.store.strategies import Strategy
 from arena.surrogate.payoff import Payoff
 from arena.validation import validated
 
 OnProgress = Callable[[Progress], object] | None
+
+_UNCOMPILED = {"budget": 3_000, "population": 48, "episodes": 2, "archive": 1}
+"""Minutes of Python, where the general defaults would take hours."""
 
 
 @dataclass(frozen=True)
@@ -62,13 +68,13 @@ def evolve(
 
     `start` puts given strategies in the first generation. Without `out`, nothing is written to disk.
     """
-    from_file = read_document(Path(config)) if config else {}
+    from_file = plain_keys(read_document(Path(config))) if config else {}
     file_options = from_file.pop("options", {})
     if not isinstance(file_options, dict):
         raise ArenaError(f"{config}: the game's options belong in a table, under a line [options].")
     validated(GameSettings, from_file, config)
-    engine = engine_of(game, {**file_options, **(options or {})})
-    chosen = game_settings(engine, plain_keys(from_file) | settings)
+    engine = engine_of(game, {**{k.replace("-", "_"): v for k, v in file_options.items()}, **(options or {})})
+    chosen = game_settings(engine, from_file | settings)
     founders = [strategy for name in start for strategy in find_strategies(name, engine)]
     task = game_task(engine, chosen, founders, threads)
     if out is None:
@@ -82,21 +88,31 @@ def evolve(
         return carry_out(task, run, progress)
 
 
+def own_settings(game: Game) -> dict[str, Any]:
+    """What a game uses in place of the general defaults."""
+    with blame(game.path):
+        declared = plain_keys(dict(game.settings))
+    return declared if game.compiled else _overridden(_UNCOMPILED, declared)
+
+
+def _overridden(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
+    """A run's length is set as a whole: either limit in `upper` replaces both of `lower`."""
+    replaced = LIMITS if any(upper.get(name) is not None for name in LIMITS) else ()
+    return {name: value for name, value in lower.items() if name not in replaced} | dict(upper)
+
+
 def game_settings(engine: Engine, given: Mapping[str, Any]) -> GameSettings:
     """What is given, over the game's own settings, over the defaults. The surrogate has a few of its own."""
-    own = dict(engine.game.settings)
-    if given.get("budget") is not None:
-        own.pop("generations", None)
-    elif given.get("generations") is not None:
-        own.pop("budget", None)
-    if given.get("surrogate"):
-        own.pop("islands", None)
-    settings = validated(GameSettings, own | dict(given), "Settings")
+    given = plain_keys(given)
+    merged = _overridden(own_settings(engine.game), given)
+    surrogate = validated(ScreeningSettings, {"surrogate": merged.get("surrogate", False)}, "Settings").surrogate
+    if surrogate and "islands" not in given:
+        merged.pop("islands", None)
+    settings = validated(GameSettings, merged, "Settings")
     point_out_idle(settings)
-    if not settings.surrogate:
+    if not surrogate:
         return settings
-    checked = settings.model_dump()
-    own, given = ({name: checked[name] for name in plain_keys(layer)} for layer in (own, given))
+    own, given = (settings.model_dump(include=names) for names in (merged.keys() - given.keys(), set(given)))
     return validated(GameSettings, own | game_defaults(len(engine.roles), own, given) | given, "Settings")
 
 

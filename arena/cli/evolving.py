@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from arena.api.evolving import Evolved
 
 
-@settings_flags(GameSettings)
+@settings_flags(GameSettings, "General default")
 def evolve(
     game: GameName,
     assignments: Set = None,
@@ -29,7 +29,8 @@ def evolve(
 ) -> None:
     """Coevolve strategies for a game.
 
-    A game may have defaults of its own, which `arena games GAME` lists.
+    A game's own settings replace the general defaults below, and `arena games GAME` lists them. Every built-in game
+    has its own budget. --generations or --budget sets another length.
     """
     name = Path(game).stem
     with results_folder(out, name) as folder, progress_bar(name) as progress:

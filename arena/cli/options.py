@@ -20,6 +20,8 @@ Json = Annotated[bool, Option("--json", help="Print the result as one JSON docum
 Out = Annotated[Path | None, Option(metavar="DIR", help="The folder for the results. Default: a new one in runs/.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results.")]
 
+Command = Callable[..., None]
+
 
 def game_options(assignments: list[str] | None) -> dict[str, str]:
     options = {}
@@ -31,10 +33,10 @@ def game_options(assignments: list[str] | None) -> dict[str, str]:
     return options
 
 
-def settings_flags(model: type[BaseModel]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def settings_flags(model: type[BaseModel], default: str = "Default") -> Callable[[Command], Command]:
     """Give a command a flag for each field of `model`. Those that the user gives arrive in its `**settings`."""
 
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+    def decorate(command: Command) -> Command:
         own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
         flags = []
         for name, field in model.model_fields.items():
@@ -42,7 +44,7 @@ def settings_flags(model: type[BaseModel]) -> Callable[[Callable[..., None]], Ca
             type_ = next((type_ for type_ in (bool, int, float) if type_ in parts), str)
             words = "|".join(part for part in parts if isinstance(part, str))
             has_default = field.default is not None and field.default_factory is None
-            meaning = f"{field.description} Default: {field.default}." if has_default else field.description
+            meaning = f"{field.description} {default}: {field.default}." if has_default else field.description
             annotation = Annotated[type_ | None, Option(help=meaning, metavar=words or None)]  # type: ignore[valid-type]
             flags.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
 

@@ -14,7 +14,7 @@ from arena.matches.source import Source
 _LISTED_OPTIONS = 12
 
 
-def describe(engine: Engine, strategies: Mapping[str, Mapping[str, str]]) -> str:
+def describe(engine: Engine, strategies: Mapping[str, Mapping[str, str]], settings: Mapping[str, object]) -> str:
     """`strategies` has, for each role, what is said about each of its built-in strategies."""
     game, source = engine.game, Source(engine.game.path)
     rules = inspect.cleandoc(type(game).__doc__ or "")
@@ -44,9 +44,9 @@ def describe(engine: Engine, strategies: Mapping[str, Mapping[str, str]]) -> str
             (f"`{p.__name__}({', '.join(inspect.signature(p).parameters)})`", p.__doc__ or "") for p in game.primitives
         ]
         parts += ["## Primitives of its own", _table(("Primitive", "Meaning"), rows_of)]
-    if game.settings:
+    if settings:
         parts += ["## Settings", "`arena evolve` uses these in place of its general defaults."]
-        parts.append(_table(("Setting", "Value"), ((f"`{name}`", value) for name, value in game.settings.items())))
+        parts.append(_table(("Setting", "Value"), ((f"`{name}`", value) for name, value in settings.items())))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

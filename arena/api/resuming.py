@@ -32,15 +32,24 @@ def resume(
             return _resume(folder, problem, threads, progress)
         limits = {"generations": generations, "budget": budget}
         validated(RunSettings, limits, "Settings")
-        if generations is not None and generations < folder.generations:
-            raise ArenaError(f"{run} already has {folder.generations} generations. Give the new total, not the extra.")
+        done = folder.generations
+        if generations is not None and generations < done:
+            raise ArenaError(f"{run} already has {done} generations. Give the new total, not the extra.")
+        if budget is not None and done and budget < (spent := _spent(folder, done)):
+            raise ArenaError(f"{run} has already spent {spent:,}. Give the new total, not the extra.")
         lifted = {name: None for name in LIMITS if name in description["settings"]}
         folder.describe(description | {"settings": description["settings"] | lifted | limits})
         try:
             return _resume(folder, problem, threads, progress)
         except ArenaError:
-            folder.describe(description)  # a refused request leaves the run its own limits
+            if folder.generations <= done:  # a refused request leaves the run its own limits
+                folder.describe(description)
             raise
+
+
+def _spent(run: Run, generation: int) -> int:
+    record = next(run.records(generation - 1))
+    return record.get("matches", record.get("evaluations", 0))
 
 
 def _resume(run: Run, problem: Any, threads: int | None, progress: OnProgress) -> Any:

@@ -104,3 +104,13 @@ def test_a_lower_total_is_refused(cli):
     assert "already has 5 generations" in cli("resume", "run", "--generations", 2).err
     assert cli("resume", "run", "--generations", 7, "--json").json["generations"] == 7
     assert "not a run folder" in cli("resume", "elsewhere").err
+
+
+def test_a_new_total_outlasts_a_fault_on_the_way(tmp_path):
+    def fail(state):
+        raise arena.GameError("a rule is at fault")
+
+    arena.evolve("soccer", generations=2, out=tmp_path, **SMALL)
+    with pytest.raises(arena.GameError):
+        arena.resume(tmp_path, generations=6, progress=fail)
+    assert arena.resume(tmp_path).generations == 6

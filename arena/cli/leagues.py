@@ -1,7 +1,5 @@
 """`arena league` and `arena report`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +7,7 @@ from typer import Argument, Option
 
 import arena
 from arena.cli.options import STRATEGY_HELP, GameName, Json, Out, Overwrite, Seed, Set, Threads, game_options
-from arena.cli.output import print_json, print_table, results_folder, say
+from arena.cli.output import bar, print_json, print_table, results_folder, say
 
 if TYPE_CHECKING:
     from arena.reports.league import League
@@ -34,7 +32,7 @@ def league(
     """Play many strategies against each other, and rate them."""
     from arena.reports.league_files import PAGE, summary
 
-    with results_folder(out, f"{Path(game).stem}-league") as folder, _match_counter() as progress:
+    with results_folder(out, f"{Path(game).stem}-league") as folder, bar("league", "compiling") as show:
         result = arena.league(
             game,
             entrants,
@@ -46,25 +44,13 @@ def league(
             threads=threads,
             out=folder,
             overwrite=overwrite,
-            progress=progress,
+            progress=lambda played, total: show(played / total, f"{played:,} of {total:,} matches"),
         )
     if as_json:
         print_json(summary(result) | {"folder": folder, "page": folder / PAGE})
         return
     _print_league(result)
     say(f"Page: {folder / PAGE}")
-
-
-@contextmanager
-def _match_counter() -> Iterator[Callable[[int, int], None]]:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("matches", total=None)
-        yield lambda played, total: bar.update(task, completed=played, total=total)
 
 
 def _print_league(league: "League") -> None:

@@ -37,20 +37,32 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], right: 
 
 
 @contextmanager
-def progress_bar(title: str, unit: str = "matches") -> Iterator[Callable[[Any], None]]:
-    """Yields a `progress` callback for the generation loop."""
+def bar(title: str, state: str) -> Iterator[Callable[[float, str], None]]:
+    """Yields a function of the share done and the state in words. The bar leaves no line behind, and none in a log."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TextColumn("{task.fields[state]}")
-    with Progress(*columns, TimeRemainingColumn(), console=Console(stderr=True), refresh_per_second=4) as bar:
-        task = bar.add_task(printable(title), total=1, state="compiling")
+    console = Console(stderr=True)
+    with Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TextColumn("{task.fields[state]}"),
+        TimeRemainingColumn(),
+        console=console,
+        refresh_per_second=4,
+        speed_estimate_period=3600,  # one run of a sweep can take minutes
+        transient=True,
+        disable=not console.is_terminal,
+    ) as progress:
+        task = progress.add_task(printable(title), total=1, state=state)
+        yield lambda done, state: progress.update(task, completed=done, state=state)
 
-        def show(progress: Any) -> None:
-            state = f"generation {progress.generation:,}, {progress.spent:,} {unit}"
-            bar.update(task, completed=progress.done, state=state)
 
-        yield show
+@contextmanager
+def progress_bar(title: str, unit: str = "matches") -> Iterator[Callable[[Any], None]]:
+    """Yields a `progress` callback for the generation loop."""
+    with bar(title, "compiling") as show:
+        yield lambda progress: show(progress.done, f"generation {progress.generation:,}, {progress.spent:,} {unit}")
 
 
 @contextmanager

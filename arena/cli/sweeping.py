@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 import arena
 from arena.cli.options import Json
-from arena.cli.output import print_json, print_table, printable, say
+from arena.cli.output import bar, print_json, print_table, say
 
 if TYPE_CHECKING:
     from arena.experiments.results import Swept
@@ -58,24 +58,16 @@ def sweep(
 
 @contextmanager
 def _run_counter(title: str) -> Iterator[Callable[[Any], None]]:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+    with bar(title, "checking") as show:
 
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TextColumn("{task.fields[state]}")
-    console = Console(stderr=True)
-    with Progress(
-        *columns, TimeRemainingColumn(), console=console, refresh_per_second=2, speed_estimate_period=3600
-    ) as bar:
-        task = bar.add_task(printable(title), total=1, state="checking")
-
-        def show(progress: Any) -> None:
+        def count(progress: Any) -> None:
             ended, total = progress
             state = f"{ended:,} of {total:,} runs" if total else "no runs left to make"
-            bar.update(task, completed=ended if total else 1, total=total or 1, state=state)
-            if not console.is_terminal and 0 < ended < total and ended * 10 // total > (ended - 1) * 10 // total:
+            show(ended / total if total else 1, state)
+            if not sys.stderr.isatty() and 0 < ended < total and ended * 10 // total > (ended - 1) * 10 // total:
                 print(state, file=sys.stderr)  # a log file gets no bar
 
-        yield show
+        yield count
 
 
 def _document(swept: "Swept") -> dict[str, Any]:

@@ -105,7 +105,7 @@ def test_flags_override_the_file_which_overrides_the_defaults(cli):
 def test_bad_settings_are_refused_before_anything_is_written(cli, line, message):
     Path("settings.toml").write_text(line)
     result = cli("evolve", "soccer", "--config", "settings.toml")
-    assert result.code == 2 and message in result.err
+    assert result.code == 2 and result.err.startswith("Error: ") and message in result.err
     assert [path.name for path in Path().iterdir()] == ["settings.toml"]
 
 

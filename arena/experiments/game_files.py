@@ -1,13 +1,13 @@
 """The files that a game is made of, which travel with its runs."""
 
-import ast
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.experiments.recipes import carried, digest
-from arena.matches.loader import _game_class
+from arena.matches.loader import forget_games
+from arena.matches.neighbours import modules_of
 
 _loaded: dict[Path, str] = {}
 """The digest that each companion of a game had when a sweep in this process last loaded it."""
@@ -16,26 +16,12 @@ _loaded: dict[Path, str] = {}
 def game_files(path: Path, listed: Iterable[object]) -> dict[str, bytes]:
     """By their paths in the game's folder: the game, the neighbours that it imports, and those that are listed."""
     home = path.parent
-    files = {module.relative_to(home).as_posix(): carried(module) for module in _modules(path, home, set())}
+    files = {module.relative_to(home).as_posix(): carried(module) for module in modules_of(path)}
     for name in (Path(str(name)) for name in listed):
         if name.anchor or ".." in name.parts:
             raise ArenaError(f"files names what the game reads from its own folder, and '{name}' leads out of it.")
         files[name.as_posix()] = carried(home / name)
     return files
-
-
-def _modules(path: Path, home: Path, seen: set[Path]) -> Iterator[Path]:
-    """A Python file, and the files and packages in `home` that it imports, however indirectly."""
-    if path in seen or not path.is_file():
-        return
-    seen.add(path)
-    yield path
-    for node in ast.walk(ast.parse(carried(path))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else [node.module or "arena"]
-            for top in sorted({name.partition(".")[0] for name in names} - {"arena"}):
-                for neighbour in (home / f"{top}.py", *sorted((home / top).glob("**/*.py"))):
-                    yield from _modules(neighbour, home, seen)
 
 
 def forget_edited(path: Path, files: Mapping[str, bytes]) -> bool:
@@ -49,7 +35,7 @@ def forget_edited(path: Path, files: Mapping[str, bytes]) -> bool:
         return False
     _loaded.update(companions)
     forget_modules(files.keys() - {path.name}, lambda origin: origin.is_relative_to(path.parent))
-    _game_class.cache_clear()
+    forget_games()
     return True
 
 

@@ -66,6 +66,11 @@ def load_afresh(game: Game) -> Game:
         return (_run_file(game.path, game.source) if game.path else type(game))(**game.options)
 
 
+def forget_games() -> None:
+    """Have each game's file run again when it is next loaded."""
+    _game_class.cache_clear()
+
+
 @lru_cache(maxsize=64)
 def _game_class(path: Path, source: bytes) -> type[Game]:
     """Keyed by the source, and compiled from it without a .pyc, so an edited game never runs stale."""

@@ -11,6 +11,7 @@ from arena.errors import ArenaError, suggest
 from arena.matches.engine import Engine
 from arena.matches.game import Game
 from arena.matches.loader import is_built_in, load_game, locator
+from arena.matches.neighbours import modules_of
 from arena.store.files import replacing
 from arena.store.runs import Run
 from arena.store.strategies import Strategy
@@ -44,10 +45,12 @@ class GameRun(Run):
         return self.folder.resolve().name
 
     def keep_copy(self, game: Game) -> None:
-        """A user's game file is copied in, so that the run still opens when it is moved or sent on."""
+        """A user's game and the modules beside it are copied in, so that the run opens when it is moved or sent on."""
         if game.path and not is_built_in(game):
-            with replacing(self.folder / "game" / game.path.name) as file:
-                file.write(game.source)
+            contents = {path: path.read_bytes() for path in modules_of(game.path)} | {game.path: game.source}
+            for path, content in contents.items():
+                with replacing(self.folder / "game" / path.relative_to(game.path.parent)) as file:
+                    file.write(content)
 
     def load_game(self) -> Game:
         """The game's own file if it is still there, so that a mended rule takes effect; else the copy."""

@@ -1,5 +1,8 @@
 """Users' game files, compiled or not, in each command."""
 
+import shutil
+import sys
+
 import pytest
 from game_files import UNCOMPILED, added_at_top, edit, piles, sumo
 
@@ -111,3 +114,18 @@ def test_a_description_takes_meanings_from_comments(cli, tmp_path):
     assert r"| `rival` | vector | seen from \| the centre |" in small
     assert r"| `ray_2` | number | seen from \| the centre |" in small
     assert "| `bounce` | 0.25 | 0 to 1 | how springy a collision is |" in " ".join(text.split())
+
+
+def test_a_run_carries_the_modules_beside_its_game(tmp_path, monkeypatch):
+    path = sumo(home := tmp_path / "home", added_at_top("from ring_parts.sizes import WIDTH"))
+    (home / "ring_parts").mkdir()
+    (home / "ring_parts" / "sizes.py").write_text("from ring_units import METRE as WIDTH")
+    (home / "ring_parts" / "draft.py").write_text("not Python at all")
+    (home / "ring_units.py").write_text("METRE = 1")
+    (home / "diary.py").write_text("private = True")
+    arena.evolve(path, seed=1, population=4, generations=1, threads=1, out=tmp_path / "run")
+    shutil.rmtree(home)
+    for name in ("ring_parts", "ring_parts.sizes", "ring_units"):  # as in another process
+        monkeypatch.delitem(sys.modules, name)
+    assert arena.resume(tmp_path / "run", generations=2, threads=1).generations == 2
+    assert not (tmp_path / "run" / "game" / "diary.py").exists()

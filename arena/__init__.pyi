@@ -8,11 +8,11 @@ from .api.estimators import SymbolicRegressor as SymbolicRegressor
 from .api.evolving import Evolved as Evolved
 from .api.evolving import evolve as evolve
 from .api.fitting import fit as fit
-from .api.fitting import predict as predict
 from .api.leagues import league as league
 from .api.parallel_env import parallel_env as parallel_env
 from .api.playing import Played as Played
 from .api.playing import play as play
+from .api.predicting import predict as predict
 from .api.reporting import Report as Report
 from .api.reporting import report as report
 from .api.resuming import resume as resume

@@ -1,12 +1,12 @@
 """Evolve bit strings: for a knapsack, the numbers game, or a user's own objective or match function."""
 
 import logging
-from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from arena.api.common import thread_count
+from arena.api.common import stored_payoff, thread_count
+from arena.api.evolving import OnProgress
 from arena.api.solved import Solved
 from arena.errors import ArenaError, suggest
 from arena.evolution.bit_contest import BitContest
@@ -14,7 +14,7 @@ from arena.evolution.bit_functions import Function, as_match, as_objective, is_m
 from arena.evolution.bit_settings import MATCH_SETTINGS, NUMBERS_SETTINGS, SURROGATE_SETTINGS, BitSettings
 from arena.evolution.bit_tasks import BitTask
 from arena.evolution.bits import as_text
-from arena.evolution.loop import Evolution, Progress, check_budget
+from arena.evolution.loop import Evolution, check_budget
 from arena.evolution.plain_ga import Objective, PlainGA
 from arena.evolution.settings import plain_keys
 from arena.problems import numbers_game
@@ -23,8 +23,6 @@ from arena.store.runs import Run
 from arena.validation import validated
 
 BIT_PROBLEMS = ("knapsack", "numbers")
-
-OnProgress = Callable[[Progress], object] | None
 
 
 def solve_bits(
@@ -130,9 +128,6 @@ def _settings(own: Mapping[str, Any], given: Mapping[str, Any]) -> BitSettings:
 def _carry_out(task: BitTask, run: Run | None, progress: OnProgress) -> Solved:
     evolution = Evolution(task, task.settings, run)
     evolution.evolve(progress)
-    payoff = task.payoff()
-    if run and payoff:
-        run.describe(run.description | {"surrogate": asdict(payoff)})
     return Solved(
         task.best,
         task.spent,
@@ -141,6 +136,6 @@ def _carry_out(task: BitTask, run: Run | None, progress: OnProgress) -> Solved:
         task.settings.seed,
         as_text(task.solution),
         tuple((int(spent), best) for spent, best in task.curve.tolist()),
-        payoff,
+        stored_payoff(task.payoff(), run),
         run.folder if run else None,
     )

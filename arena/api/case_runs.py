@@ -1,9 +1,9 @@
 """What `arena.fit` and `arena.solve` share."""
 
 import logging
-from dataclasses import asdict
 from typing import TypeVar
 
+from arena.api.common import stored_payoff
 from arena.errors import ArenaError
 from arena.evolution.case_contests import CompetitiveTask, HostParasiteTask
 from arena.evolution.case_settings import CaseSettings
@@ -61,11 +61,7 @@ def add_surrogate(task: CaseTask) -> None:
 
 
 def settle_payoff(task: CaseTask, run: Run | None) -> Payoff | None:
-    """Whether the surrogate paid, which is also stored with the run."""
-    payoff = task.genomes[0].ranker.payoff(task.spent) if task.settings.surrogate else None
-    if run and payoff:
-        run.describe(run.description | {"surrogate": asdict(payoff)})
-    return payoff
+    return stored_payoff(task.genomes[0].ranker.payoff(task.spent) if task.settings.surrogate else None, run)
 
 
 def curve_of(task: CaseTask) -> tuple[tuple[int, float], ...]:

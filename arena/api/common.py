@@ -1,6 +1,7 @@
-"""Arguments that many calls share."""
+"""What many calls share."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from arena.errors import ArenaError
@@ -8,6 +9,8 @@ from arena.evolution.settings import draw_seed
 from arena.lanes.threads import available_cores
 from arena.matches.engine import Engine, engine_for
 from arena.matches.loader import GameLike, load_game
+from arena.store.runs import Run
+from arena.surrogate.payoff import Payoff
 
 MAX_THREADS = 1024
 
@@ -29,3 +32,10 @@ def given_or_drawn(seed: int | None) -> int:
     if seed is not None and not 0 <= seed < 2**63:
         raise ArenaError(f"A seed is a whole number from 0 up to 2**63, not {seed}.")
     return draw_seed() if seed is None else seed
+
+
+def stored_payoff(payoff: Payoff | None, run: Run | None) -> Payoff | None:
+    """Stores with the run whether its surrogate paid."""
+    if run and payoff:
+        run.describe(run.description | {"surrogate": asdict(payoff)})
+    return payoff

@@ -1,13 +1,13 @@
 """`arena.evolve`: coevolve strategies for a game."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from arena.api.common import Options, engine_of, thread_count
+from arena.api.common import Options, engine_of, stored_payoff, thread_count
 from arena.errors import ArenaError, GameError
 from arena.evolution.coevolution import Coevolution
 from arena.evolution.loop import Evolution, Progress, check_budget
@@ -154,9 +154,6 @@ def carry_out(task: Coevolution, run: GameRun | None, progress: OnProgress) -> E
             champions[role.name] = Strategy.of(engine, role.name, winner.program, f"{role.name}-champion", about)
             if run:
                 champions[role.name].save(run.champion_file(role.name))
-    payoff = task.payoff()
-    if run and payoff:
-        run.describe(run.description | {"surrogate": asdict(payoff)})
     return Evolved(
         champions,
         evolution.generation,
@@ -167,5 +164,5 @@ def carry_out(task: Coevolution, run: GameRun | None, progress: OnProgress) -> E
         float(np.concatenate([population.sizes for population in evolution.populations]).mean()),
         settings,
         run.folder if run else None,
-        payoff,
+        stored_payoff(task.payoff(), run),
     )

@@ -14,7 +14,6 @@ import pandas as pd
 from arena.api.case_runs import TASKS, add_surrogate, completed, curve_of, point_out_unused, settle_payoff
 from arena.api.common import thread_count
 from arena.api.evolving import OnProgress
-from arena.api.predicting import predict as predict
 from arena.api.tables import TableLike, frame_of, tell
 from arena.evolution.case_settings import FitSettings
 from arena.evolution.case_tasks import CaseTask

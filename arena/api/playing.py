@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.api.common import Options, engine_of, given_or_drawn, thread_count
-from arena.errors import ArenaError
 from arena.gp.programs import Programs
 from arena.matches.episode import Episode
 from arena.matches.loader import GameLike
 from arena.matches.runner import Runner
+from arena.store.files import claim_file
 from arena.store.finding import StrategyLike, find_strategy
 from arena.store.replays import write_replay
 from arena.store.takes import take_of
@@ -55,10 +55,3 @@ def play(
         write_replay(Path(replay), engine.game.name, seed, episodes, takes)
     wins, scores = tuple(results.wins[0].tolist()), tuple(results.scores[0].tolist())
     return Played((first.name, second.name), episodes, wins, int(results.draws[0]), scores, seed)
-
-
-def claim_file(path: Path, overwrite: bool) -> None:
-    if path.is_dir():
-        raise ArenaError(f"{path} is a folder. Name a file.")
-    if path.exists() and not overwrite:
-        raise ArenaError(f"{path} is there already. Choose another name, or add --overwrite.")

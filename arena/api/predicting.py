@@ -1,6 +1,5 @@
 """`arena.predict`: a fitted model's answers for a table."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,10 +10,9 @@ from arena.api.tables import TableLike, frame_of, tell
 from arena.problems.model import Model
 from arena.problems.table_files import read_table
 from arena.problems.wording import unique_names
+from arena.store.spreadsheets import inert
 
 _ROWS_AT_ONCE = 50_000
-_RUNS_AS_FORMULA = re.compile(r"\s*([=@].|[-+](?![\d\s.,%]*([eE][-+]?\d+)?$))", re.DOTALL)
-"""Text that a spreadsheet would run. A signed number, or a sign alone, is not."""
 
 
 def predict(model: Model | Path | str, table: TableLike) -> pd.DataFrame:
@@ -39,12 +37,8 @@ def prediction_csv(model: Model | Path | str, table: Path, with_inputs: bool) ->
     if with_inputs:
         frames.append(read_table(table, as_text=True).frame.reset_index(drop=True))
     whole = pd.concat(frames, axis=1)
-    whole.columns = [_inert(name) for name in unique_names(whole.columns)]
+    whole.columns = [inert(name) for name in unique_names(whole.columns)]
     for begin in range(0, len(whole), _ROWS_AT_ONCE):
         some = whole.iloc[begin : begin + _ROWS_AT_ONCE]
-        some = some.apply(lambda cells: cells if cells.dtype.kind in "biuf" else cells.map(_inert))
+        some = some.apply(lambda cells: cells if cells.dtype.kind in "biuf" else cells.map(inert))
         yield some.to_csv(index=False, header=not begin, lineterminator="\n")
-
-
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _RUNS_AS_FORMULA.match(cell) else cell

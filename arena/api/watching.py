@@ -7,14 +7,13 @@ from pathlib import Path
 
 from arena.api.browsing import DUEL, VIEWS, RunShow
 from arena.api.common import Options, engine_of, given_or_drawn, thread_count
-from arena.api.playing import claim_file
 from arena.api.shows import MatchShow, ReplayShow, Show
 from arena.errors import ArenaError, suggest
 from arena.matches.game import Game
 from arena.matches.loader import BUNDLE, GameLike, built_in_games
 from arena.render import encoders
 from arena.render.film import pictures, scenes
-from arena.store.files import replacing
+from arena.store.files import claim_file, replacing
 from arena.store.finding import StrategyLike, run_of
 
 _DEFAULTS = {".gif": (800, 25), ".mp4": (1280, 30), ".png": (1280, 25)}

@@ -8,10 +8,10 @@ import numpy as np
 from arena.errors import ArenaError
 from arena.evolution.bit_settings import BitSettings
 from arena.evolution.bit_tasks import BitTask, loggable
+from arena.evolution.coevolution import MAX_MATCHES_A_GENERATION
 from arena.evolution.loop import Use, stream
 from arena.tournament.topologies import Topology
 
-MAX_MATCHES_A_GENERATION = 20_000_000
 _BITS_AT_ONCE = 4_000_000
 
 Match = Callable[[np.ndarray, np.ndarray], np.ndarray]

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from arena.experiments.statistics import Estimate, Sample
-from arena.reports.page import COLOURS, INK, MUTED, RULE, chart, svg
+from arena.reports.page import COLOURS, INK, MUTED, RULE, chart, short, svg
 
 WIDE, HALF = 11.3, 5.4
 _DASHES = ("solid", "dashed", "dotted", "dashdot")
@@ -39,8 +39,7 @@ def runs_chart(
         axes.plot(list(sample.values()), row + scatter, "o", color=colour, alpha=0.5, markersize=5.5, markeredgewidth=0)
         axes.plot([estimate.low, estimate.high], [row, row], color=INK, linewidth=1.8, solid_capstyle="butt")
         axes.plot(estimate.mean, row, "D", color=colour, markeredgecolor=INK, markersize=7)
-    labels = [name if len(name) <= _LONGEST_LABEL else f"{name[:19]}…{name[-20:]}" for name in samples]
-    axes.set_yticks(range(len(samples)), labels)
+    axes.set_yticks(range(len(samples)), [short(name, _LONGEST_LABEL) for name in samples])
     axes.tick_params(axis="y", labelcolor=INK, labelsize=10)
     axes.set_ylim(len(samples) - 0.45, -0.55)
     values = np.array([value for sample in samples.values() for value in sample.values()])

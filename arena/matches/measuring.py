@@ -12,12 +12,10 @@ from arena.lanes.memory import ArrayMemory, PlainMemory
 from arena.lanes.structures import stack
 from arena.matches.blame import blame
 from arena.matches.engine import Engine
-from arena.matches.seats import LEGAL, sense_all
+from arena.matches.seats import LEGAL, LOWEST_RATING, sense_all
 
 NOISE_DRAWS = 60
 """The size of the sample that stands for each option's noise."""
-
-_LOWEST_RATING = -3e38  # as in play, NaN counts as this, which still beats an illegal option
 
 
 def measure(engine: Engine, role: str, program: Program) -> dict[str, float]:
@@ -66,12 +64,11 @@ class Policy:
         noise[:] = _spread_noise(len(noise), seat.options, inputs.shape[-1])[:, :, None]
         ratings = self._run(inputs)[language.output_registers[seat.role.choice] - len(inputs)]
         legal = inputs[language.input_registers[LEGAL]] > 0
-        return _chances_of_best(np.where(legal, np.fmax(ratings, _LOWEST_RATING), -np.inf).swapaxes(0, 1))
+        return chances_of_best(np.where(legal, np.fmax(ratings, LOWEST_RATING), -np.inf).swapaxes(0, 1))
 
     @property
     def _noise_rows(self) -> slice:
-        language = self._seat.language
-        return slice(language.input_registers["noise"], min(language.output_registers.values()))
+        return slice(self._seat.language.input_registers["noise"], self._seat.input_count)
 
     def _registers(self, states: Sequence[Any], side: int) -> np.ndarray:
         """float32 (registers, copies, states), with the senses filled in."""
@@ -104,7 +101,7 @@ def _spread_noise(parts: int, options: int, draws: int) -> np.ndarray:
     return np.random.default_rng(0).permuted(noise, axis=-1)
 
 
-def _chances_of_best(ratings: np.ndarray) -> np.ndarray:
+def chances_of_best(ratings: np.ndarray) -> np.ndarray:
     """From equally likely ratings (states, options, draws), the chance that each option is the first of the best."""
     states, options, draws = ratings.shape
     # Going down from the top, a draw wins if every other option's draw is among those still to come.

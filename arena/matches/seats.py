@@ -24,6 +24,9 @@ NOISE = {"noise": NUMBER, "noise_vector": VECTOR}
 LEGAL = "(legal)"
 """A register like a sense's, under a name that no program can spell."""
 
+LOWEST_RATING = -3e38
+"""What an option rated NaN counts as, which still beats an illegal one."""
+
 Senses = list[dict[str, Number]]
 """One dict for each copy: player by player, and within a player option by option."""
 
@@ -131,7 +134,7 @@ class Seat:
         chosen, highest = 0, -float("inf")
         for option, rating in enumerate(ratings):
             legal = memory.read(self.language.input_registers[LEGAL] * self.copies + first + option, FLOAT) > 0
-            rating = where(rating > -3e38, rating, -3e38)
+            rating = where(rating > LOWEST_RATING, rating, LOWEST_RATING)
             better = legal & (rating > highest)
             chosen, highest = where(better, option, chosen), where(better, rating, highest)
         return chosen

@@ -18,6 +18,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from arena.store.files import replacing, write_text
+from arena.store.spreadsheets import inert
 
 if TYPE_CHECKING:
     import numpy as np
@@ -30,8 +31,6 @@ COLOURS = ("#2563c9", "#e0701a", "#1a9371", "#a04fc4", "#c9384f", "#8a7420", "#2
 
 LOSS_TO_WIN = ("#c2500f", "#f0a566", "#f3f1ee", "#7fabe8", "#1c4fa8")
 """The scale of a share of episodes won, from none to all."""
-
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def render(template: str, **values: Any) -> str:
@@ -133,10 +132,6 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
     """Text that a spreadsheet would run as a formula gets an apostrophe before it. None is an empty cell."""
     with replacing(path) as file:
         writer = csv.writer(codecs.getwriter("utf-8")(file))
-        writer.writerow(map(_inert, header))
-        writer.writerows(map(_inert, row) for row in rows)
+        writer.writerow(map(inert, header))
+        writer.writerows(map(inert, row) for row in rows)
     return path
-
-
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell

@@ -134,6 +134,13 @@ def check_format(document: Mapping[str, Any], newest: int, path: Path) -> None:
         raise ArenaError(f"{path} needs the line `format = {newest}`, if it is one of Arena's files at all.")
 
 
+def claim_file(path: Path, overwrite: bool) -> None:
+    if path.is_dir():
+        raise ArenaError(f"{path} is a folder. Name a file.")
+    if path.exists() and not overwrite:
+        raise ArenaError(f"{path} is there already. Choose another name, or add --overwrite.")
+
+
 def claim_folder(folder: Path, marker: str, overwrite: bool) -> None:
     """Make sure that results can go in `folder`. A file called `marker` shows that it holds earlier ones."""
     if folder.exists() and not folder.is_dir():

@@ -12,7 +12,7 @@ from arena.matches.blame import blame
 from arena.matches.engine import Engine
 from arena.matches.game import Choice
 from arena.matches.rules import ALIVE
-from arena.matches.seats import LEGAL, Seat
+from arena.matches.seats import LEGAL, LOWEST_RATING, Seat
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import stepper_for
 from arena.surrogate.likeness import GRAIN
@@ -66,7 +66,7 @@ def describe(engine: Engine, role: int, programs: Programs, probes: np.ndarray) 
         if isinstance(kind, Choice):
             register = language.output_registers[name] - seat.input_count
             legal = probes[language.input_registers[LEGAL]] > 0
-            chosen = np.where(legal, np.fmax(outputs[:, register], -3e38), -np.inf).argmax(axis=2)
+            chosen = np.where(legal, np.fmax(outputs[:, register], LOWEST_RATING), -np.inf).argmax(axis=2)
             others = np.take_along_axis(np.delete(outputs, register, axis=1), chosen[:, None, :, None], axis=3)
             parts = [others[..., 0], chosen[:, None] == np.arange(seat.options)[:, None]]
     actions = np.concatenate(parts, axis=1, dtype=np.float32).reshape(len(programs), -1).clip(-1, 1)

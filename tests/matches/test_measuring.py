@@ -7,7 +7,7 @@ import pytest
 from arena import Choice, Game, GameError, Policy, Role, Vec
 from arena.gp.parsing import parse
 from arena.matches.engine import engine_for
-from arena.matches.measuring import _chances_of_best, measure
+from arena.matches.measuring import chances_of_best, measure
 
 
 @dataclass
@@ -87,7 +87,7 @@ def test_noise_gives_the_chances_worked_out_on_paper(aim, banned, expected):
 
 def test_chances_count_every_combination_of_draws():
     ratings = np.random.default_rng(0).integers(4, size=(30, 3, 5)).astype(float)
-    for rated, chances in zip(ratings, _chances_of_best(ratings)):
+    for rated, chances in zip(ratings, chances_of_best(ratings)):
         winners = np.argmax(list(product(*rated)), axis=1)
         assert chances == pytest.approx(np.bincount(winners, minlength=3) / len(winners))
 

@@ -35,12 +35,17 @@ def make():
     arena.fit("table.csv", out="fit-run", fitness="csaw", max_nodes=12, **SMALL).model.save("model.json")
     arena.solve("quintic", out="formula-run", fitness="host-parasite", max_nodes=12, **SMALL)
     arena.solve("knapsack", instance="knapsack.txt", out="bits-run", **SMALL)
+    screened = SMALL | {"surrogate": True, "surplus": 2, "population": 12}  # enough to have fitted an SVM
+    arena.evolve("nudge.py", out="screened-game-run", max_nodes=12, episodes=4, opponents=2, **screened)
+    arena.solve("quintic", out="screened-formula-run", max_nodes=12, **screened)
+    arena.solve("knapsack", instance="knapsack.txt", out="screened-bits-run", variant="mixed", **screened)
     arena.play("nudge.py", "strategy.toml", "steady", episodes=2, seed=1, threads=1, replay="match.replay")
     arena.league("nudge.py", ["strategy.toml", "steady", "game-run"], seed=1, threads=1, out="league")
     arena.sweep("sweep.toml", out="sweep", workers=1)
 
     # As if they had come from another machine.
-    Run("game-run").describe(Run("game-run").description | {"source": r"D:\games\nudge.py"})
+    for run in (Run("game-run"), Run("screened-game-run")):
+        run.describe(run.description | {"source": r"D:\games\nudge.py"})
     marker = Path("sweep", "sweep.json")
     marker.write_text(json.dumps(json.loads(marker.read_bytes()) | {"file": r"D:\games\sweep.toml"}, indent=2) + "\n")
     for pattern in ("nudge.py", "*/.lock", "*/report.html", "*/*.csv", "sweep/champions/*"):  # never read back

@@ -40,7 +40,7 @@ def test_a_model_predicts(samples, model):
     assert arena.predict(model, rows).prediction.tolist() == [16, 60]
 
 
-@pytest.mark.parametrize("run", ["game-run", "fit-run", "formula-run", "bits-run"])
+@pytest.mark.parametrize("run", sorted(path.name for path in GAME.parent.glob("1/*-run")))
 def test_a_run_resumes_from_its_checkpoint(samples, run):
     before, evaluated = list(Run(run).records()), []
     arena.resume(run, generations=5, threads=1, progress=lambda state: evaluated.append(state.generation))

@@ -46,9 +46,12 @@ def test_another_program_s_run_json_does_not_make_a_folder_ours(tmp_path, marker
 
 
 def test_a_refused_resume_leaves_the_run_as_it_was(samples):
+    Path("game-run/checkpoint.npz").write_bytes(b"damaged")
     before = files_in("game-run")
-    with pytest.raises(ArenaError, match="needs a budget"):
+    with pytest.raises(ArenaError, match="already spent"):
         arena.resume("game-run", budget=1)
+    with pytest.raises(ArenaError, match="damaged"):
+        arena.resume("game-run", generations=9)
     assert files_in("game-run") == before
 
 

@@ -8,6 +8,8 @@ from arena.store.files import fresh_folder
 
 GAME = "soccer"
 GENERATIONS = 120
+_STEADY = {"population": 96, "islands": 1, "opponents": 6, "archive": 4}
+"""Each generation's best is put on show, so it is chosen on more matches than a long run can afford."""
 
 
 def demo(
@@ -19,6 +21,6 @@ def demo(
     progress: OnProgress = None,
 ) -> Evolved:
     """Evolve for a few seconds. `arena.watch(result.folder)` then shows what was learnt."""
-    settings: dict[str, Any] = {"generations": GENERATIONS} | ({} if seed is None else {"seed": seed})
+    settings: dict[str, Any] = _STEADY | {"generations": GENERATIONS} | ({} if seed is None else {"seed": seed})
     folder = out or fresh_folder("demo")
     return evolve(GAME, out=folder, overwrite=overwrite, threads=threads, progress=progress, **settings)

@@ -30,5 +30,16 @@ def test_every_sense_action_and_option_has_a_meaning(game):
     assert [row for row in rows if not row.split("|")[-2].strip()] == []
 
 
+@every_game
+def test_each_role_ships_a_champion_that_beats_random_and_there_is_a_replay(game, tmp_path):
+    (listed,) = (info for info in arena.games() if info.name == game)
+    for side, names in enumerate(listed.strategies.values()):
+        (champion,) = (name for name in names if "champion" in name)
+        scores = [arena.play(game, *[own, "random"][:: 1 - 2 * side], seed=1).scores for own in (champion, "random")]
+        assert scores[0][side] > scores[1][side]
+    arena.watch(f"{game}-final", export=tmp_path / "end.png", width=160)
+    assert (tmp_path / "end.png").stat().st_size > 1000
+
+
 def test_nothing_is_left_of_a_removed_game():
     assert {path.stem for path in on_disk()} == set(built_in_games()), STALE

@@ -64,7 +64,9 @@ def test_a_run_is_locked_and_resumes_to_the_same_end_after_ctrl_c_and_kills(tmp_
     settings = {"options": {"steps": 20}, "seed": 1, "population": 12, "generations": 500}
     with pytest.raises(KeyboardInterrupt):
         arena.evolve("soccer", out=(folder := tmp_path / "parts"), progress=stop_at(1), **settings)
-    script = "import arena.cli, arena.evolution.loop as loop; loop.CHECKPOINT_SECONDS = 0.01; arena.cli.main()"
+    # A process started in the background would ignore Ctrl-C.
+    script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    script += "import arena.cli, arena.evolution.loop as loop; loop.CHECKPOINT_SECONDS = 0.01; arena.cli.main()"
     for generation, how in [(40, signal.SIGKILL), (120, signal.SIGINT), (250, signal.SIGKILL)]:
         with subprocess.Popen([sys.executable, "-c", script, "resume", folder], stderr=subprocess.PIPE) as process:
             while GameRun(folder).generations < generation and process.poll() is None:

@@ -60,8 +60,8 @@ class Soccer(Game):
     steps: int = option(300, "the length of an episode")
 
     pace = 25
-    settings = {"budget": 400_000, "population": 128, "islands": 4, "archive": 1, "sharing": True, "max_nodes": 70}
-    settings |= {"crossover": 0.45, "blend_mutation": 0.25}
+    settings = {"budget": 300_000, "topology": "single-elimination", "archive": 0, "population": 256, "islands": 4}
+    settings |= {"elites": 32, "max_nodes": 70, "crossover": 0.45, "blend_mutation": 0.25}
 
     def __init__(self, **options: object) -> None:
         super().__init__(**options)

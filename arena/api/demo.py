@@ -8,7 +8,7 @@ from arena.store.files import fresh_folder
 
 GAME = "soccer"
 GENERATIONS = 120
-_STEADY = {"population": 96, "islands": 1, "opponents": 6, "archive": 4}
+_STEADY = {"population": 96, "elites": 8, "islands": 1, "opponents": 6, "archive": 4, "sharing": True}
 """Each generation's best is put on show, so it is chosen on more matches than a long run can afford."""
 
 

@@ -105,6 +105,8 @@ def game_settings(engine: Engine, given: Mapping[str, Any]) -> GameSettings:
     """What is given, over the game's own settings, over the defaults. The surrogate has a few of its own."""
     given = plain_keys(given)
     merged = _overridden(own_settings(engine.game), given)
+    if "opponents" in given and "topology" not in given:  # K would mean nothing in a game's own knock-out
+        merged["topology"] = "k-random"
     surrogate = validated(ScreeningSettings, {"surrogate": merged.get("surrogate", False)}, "Settings").surrogate
     if surrogate and "islands" not in given:
         merged.pop("islands", None)

@@ -56,4 +56,4 @@ def game_defaults(roles: int, own: Mapping[str, Any], given: Mapping[str, Any]) 
     defaults = {"population": population, "elites": max(population // _ELITES_ONE_IN, 1)}
     if given.get("budget") is None and given.get("generations") is None:
         defaults["budget"] = min(own.get("budget") or _SHORT_BUDGET, _SHORT_BUDGET)
-    return defaults | {"opponents": 1, "archive": 0, "sharing": False}
+    return defaults | {"topology": "k-random", "opponents": 1, "archive": 0, "sharing": False}

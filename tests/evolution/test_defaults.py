@@ -46,6 +46,11 @@ def test_a_given_length_replaces_the_game_s_however_either_is_spelt(tmp_path):
     assert (settings.budget, settings.generations, settings.max_nodes) == (None, 3, 11)
 
 
+def test_opponents_or_a_surrogate_replace_a_game_s_knock_out(tmp_path):
+    own, given = {"topology": "single-elimination"}, ({}, {"opponents": 3}, {"surrogate": True})
+    assert [chosen(tmp_path, own, **each).topology for each in given] == ["single-elimination", "k-random", "k-random"]
+
+
 def test_a_settings_file_spells_options_as_set_does(cli, tmp_path):
     path = sumo(tmp_path, ("    view = (", "    ring_size: float = option(1.0)\n    view = ("))
     Path("settings.toml").write_text("population = 4\ngenerations = 1\n[Options]\nring-size = 2\n")

@@ -46,9 +46,10 @@ def test_a_given_length_replaces_the_game_s_however_either_is_spelt(tmp_path):
     assert (settings.budget, settings.generations, settings.max_nodes) == (None, 3, 11)
 
 
-def test_opponents_or_a_surrogate_replace_a_game_s_knock_out(tmp_path):
-    own, given = {"topology": "single-elimination"}, ({}, {"opponents": 3}, {"surrogate": True})
-    assert [chosen(tmp_path, own, **each).topology for each in given] == ["single-elimination", "k-random", "k-random"]
+@pytest.mark.parametrize("given", [{}, {"opponents": 3}, {"surrogate": True}])
+def test_opponents_or_a_surrogate_replace_a_game_s_knock_out(tmp_path, given):
+    topology = chosen(tmp_path, {"topology": "single-elimination"}, **given).topology
+    assert topology == ("k-random" if given else "single-elimination")
 
 
 def test_a_settings_file_spells_options_as_set_does(cli, tmp_path):

@@ -64,7 +64,7 @@ def test_commands_run(page, cli, readers_files, tmp_path):
         return
     shutil.copytree(readers_files, tmp_path, dirs_exist_ok=True)
     if page in SAVED_AS:
-        small = blocks(page, "toml")[0].replace("seeds = 30", "seeds = 2").replace("budget = 50000", "budget = 600")
+        small = blocks(page, "toml")[0].replace("seeds = 30", "seeds = 2").replace("budget = 50000", "budget = 1000")
         (tmp_path / SAVED_AS[page]).write_text(small, encoding="utf-8")
     for words in filter(None, map(shortened, commands(page))):
         finished = cli(*words, *(["--workers", "1"] if words[0] == "sweep" else []))

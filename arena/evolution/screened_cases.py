@@ -47,10 +47,7 @@ class ScreenedGenome(TreeGenome):
         if not ranker.consult(self.generation):
             return super().breed(population, fitness, rng)
         with ranker.timing():
-            brood, elites = (
-                super().breed(population, fitness, rng, self.brood),
-                min(self.settings.elites, self.size // 2),
-            )
+            brood, elites = super().breed(population, fitness, rng, self.brood), self.elites
             children = self._describe(probes, brood)[elites:]
             promise = ranker.leads(children, known[0], rng)
             order = np.lexsort((-promise, _repeats(children, known)))

@@ -62,8 +62,7 @@ class ScreenedCoevolution(Coevolution):
         if forecaster.doubt or self.settings.surplus == 1:
             return genome.breed(population, fitness, rng)
         with self._working():
-            brood = genome.breed(population, fitness, rng, self.broods[role])
-            elites = min(self.settings.elites, genome.size // 2)
+            brood, elites = genome.breed(population, fitness, rng, self.broods[role]), genome.elites
             descriptions = self._describe(role, brood)
             children = first_of_each(descriptions)
             children = children[children >= elites]

@@ -32,6 +32,7 @@ class TreeGenome:
         if len(founders) > size:
             raise ArenaError(f"{len(founders)} starting strategies do not fit in a population of {size}.")
         self.language, self.settings, self.size, self.founders = language, settings, size, founders
+        self.elites = min(settings.elites, size // 2)
         self.islands = max(min(islands, size // _SMALLEST_ISLAND), 1)
         self.rates = Rates(
             settings.crossover,
@@ -51,7 +52,7 @@ class TreeGenome:
 
     def breed(self, population: Programs, fitness: np.ndarray, rng: np.random.Generator, count: int = 0) -> Programs:
         """The next generation, or `count` programs: the elites first, and then children."""
-        settings, elites = self.settings, min(self.settings.elites, self.size // 2)
+        settings, elites = self.settings, self.elites
         parents, mates = couples = np.empty((2, count or self.size), np.int64)
         for island in range(self.islands):
             members = slice(island, None, self.islands)

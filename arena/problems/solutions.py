@@ -20,10 +20,8 @@ from arena.problems.functions import FUNCTIONS, language_of
 from arena.problems.standard import Problem
 from arena.store.files import check_format, read_document
 from arena.store.models import FORMAT, damaged_rows, load_rows, save_rows, write_model
-from arena.store.runs import Run
+from arena.store.runs import SOLUTION, Run
 from arena.validation import validated
-
-_FILE = "champions/solution.json"
 
 
 class _Stored(BaseModel):
@@ -73,16 +71,16 @@ class Solution:
         return float(cases.errors(answers).mean(dtype=np.float64))
 
     def save(self, run: Run) -> None:
-        write_model(run.folder / _FILE, {"format": FORMAT, "program": to_lines(self.language, self.program)})
+        write_model(run.folder / SOLUTION, {"format": FORMAT, "program": to_lines(self.language, self.program)})
 
     @classmethod
     def load(cls, run: Run) -> Self | None:
         """None if the run has not finished."""
-        if not (run.folder / _FILE).exists():
+        if not (run.folder / SOLUTION).exists():
             return None
-        document = read_document(run.folder / _FILE)
-        check_format(document, FORMAT, run.folder / _FILE)
-        return cls.read(run.description["inputs"], validated(_Stored, document, run.folder / _FILE).program)
+        document = read_document(run.folder / SOLUTION)
+        check_format(document, FORMAT, run.folder / SOLUTION)
+        return cls.read(run.description["inputs"], validated(_Stored, document, run.folder / SOLUTION).program)
 
 
 def save_problem(run: Run, problem: Problem) -> None:

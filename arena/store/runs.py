@@ -17,14 +17,14 @@ from arena.store.checksums import checksum_of, read_arrays, sealed, unsealed, wr
 from arena.store.files import MAX_RECORD_BYTES, check_format, claim_folder, encoded, naming, read_document, write_text
 
 FORMAT = 1
-MODEL, ROWS = "model.json", "rows.npz"
+MODEL, ROWS, SOLUTION = "model.json", "rows.npz", "champions/solution.json"
 LIMITS = ("generations", "budget", "time")
 """The only settings that change once a run has begun."""
 
 _DESCRIPTION, _LOG, _CHECKPOINT = "run.json", "generations.jsonl", "checkpoint.npz"
 _TABLES = ("generations", "baselines", "measures", "ancestors", "notices", "cases")
 _REPORT = ("report.html", *(f"report/{name}.csv" for name in _TABLES))
-_RESULTS = {"fit": (ROWS, MODEL), "formula": (ROWS, "champions/solution.json")}
+_RESULTS = {"fit": (ROWS, MODEL), "formula": (ROWS, SOLUTION)}
 
 
 def is_run(folder: Path) -> bool:

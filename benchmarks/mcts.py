@@ -15,7 +15,7 @@ import arena
 from arena.gp.programs import Program
 from arena.matches.engine import Engine, engine_for
 from arena.matches.episode import Episode
-from arena.store.finding import find_strategy
+from arena.matches.finding import find_strategy
 
 
 def play(engine: Engine, program: Program, rollouts: int, opening: int, seed: int, index: int) -> float:

@@ -16,12 +16,12 @@ from pathlib import Path
 import numpy as np
 
 import arena
-from arena.api.common import thread_count
 from arena.gp.programs import Programs
+from arena.matches.common import thread_count
 from arena.matches.engine import Engine, engine_for
+from arena.matches.finding import find_strategy
 from arena.matches.measuring import measure
 from arena.matches.runner import Results, Runner
-from arena.store.finding import find_strategy
 
 EPISODES, STARTS = 1024, 7
 

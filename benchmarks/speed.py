@@ -17,10 +17,10 @@ import usage
 from peers.stopwatch import best_of_three
 
 import arena
-from arena.api.common import engine_of
 from arena.evolution.settings import TreeSettings
 from arena.evolution.trees import TreeGenome
 from arena.gp.growing import random_programs
+from arena.matches.common import engine_of
 from arena.matches.runner import Runner
 
 # A peer is its label, its script and the key of its figure.

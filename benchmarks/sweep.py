@@ -16,7 +16,7 @@ from pathlib import Path
 BARE = """
 import sys, arena
 from pathlib import Path
-from arena.experiments.sweep_file import read_sweep
+from arena.sweeps.sweep_file import read_sweep
 
 plan = read_sweep(Path(sys.argv[1]))
 for seed in plan.seeds:

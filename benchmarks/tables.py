@@ -25,8 +25,8 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 import arena
-from arena.problems.columns import Columns
-from arena.problems.table_files import read_table
+from arena.tables.columns import Columns
+from arena.tables.reading import read_table
 
 REGRESSIONS = {"yacht_hydrodynamics.data": None, "winequality-white.csv": "quality", "auto_mpg.csv": "mpg"}
 CLASSIFICATIONS = {"heart.csv": "Class", "australian.csv": "class", "pima.csv": "Outcome", "penguins.csv": "species"}

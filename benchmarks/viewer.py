@@ -10,7 +10,7 @@ import numpy as np
 import pygame
 
 import arena
-from arena.api.watching import export_show, find_show
+from arena.viewer.finding import export_show, find_show
 from arena.viewer.screen import Screen
 from arena.viewer.viewer import Viewer
 from arena.viewer.window import SIZE

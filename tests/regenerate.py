@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from arena.api.authoring import describe
-from arena.api.common import engine_of
+from arena.authoring.checking import describe
+from arena.game.loader import built_in_games
 from arena.lanes.grid import Grid
 from arena.lanes.structures import leaves
 from arena.lanes.vec import Vec
+from arena.matches.common import engine_of
 from arena.matches.episode import Episode
-from arena.matches.loader import built_in_games
-from arena.store.finding import baselines
+from arena.matches.finding import baselines
 
 ROOT = Path(__file__).resolve().parents[1]
 PLAYTHROUGHS, PAGES = ROOT / "tests" / "games" / "playthroughs", ROOT / "docs" / "games"

@@ -2,8 +2,8 @@
 
 import pygame
 
-from arena.api.watching import find_show
 from arena.viewer.controls import Controls
+from arena.viewer.finding import find_show
 from arena.viewer.screen import Screen
 from arena.viewer.viewer import Viewer
 

@@ -17,7 +17,7 @@ def games(
 ) -> None:
     """List the built-in games and their strategies, or describe one game."""
     if game is not None:
-        from arena.api.authoring import describe
+        from arena.authoring.checking import describe
 
         text = describe(game, options=game_options(assignments))
         print_json({"format": "markdown", "text": text}) if as_json else say(text.rstrip())

@@ -12,7 +12,7 @@ from arena.cli.output import print_json, progress_bar, results_folder, say
 from arena.evolution.settings import GameSettings
 
 if TYPE_CHECKING:
-    from arena.api.evolving import Evolved
+    from arena.coevolution.evolving import Evolved
 
 
 @settings_flags(GameSettings, "General default")
@@ -49,7 +49,7 @@ def evolve(
 
 
 def print_evolved(result: "Evolved", as_json: bool) -> None:
-    from arena.store.game_runs import GameRun
+    from arena.matches.game_runs import GameRun
 
     assert result.folder is not None
     files = {role: GameRun(result.folder).champion_file(role) for role in result.champions}

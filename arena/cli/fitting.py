@@ -8,15 +8,15 @@ from pydantic import Field, create_model
 from typer import Argument, Option
 
 import arena
+from arena.bitstrings.settings import BitSettings
 from arena.cli.options import Json, Out, Overwrite, Threads, settings_flags
 from arena.cli.output import print_json, print_table, printable, progress_bar, results_folder, say
 from arena.errors import ArenaError
-from arena.evolution.bit_settings import BitSettings
-from arena.evolution.case_settings import FitSettings, SolveSettings
+from arena.regression.settings import FitSettings, SolveSettings
 
 if TYPE_CHECKING:
-    from arena.api.fitting import Fitted
-    from arena.api.solved import Solved
+    from arena.evolution.solved import Solved
+    from arena.regression.fitting import Fitted
 
 TableFile = Annotated[Path, Argument(metavar="TABLE", help="A CSV or other text table, or an Excel file.")]
 
@@ -46,7 +46,7 @@ def fit(
 
 
 def print_fitted(result: "Fitted", as_json: bool) -> None:
-    from arena.problems.scores import MEASURES, baseline_name
+    from arena.regression.scores import MEASURES, baseline_name
 
     model = result.model
     if as_json:
@@ -81,8 +81,8 @@ def predict(
     python: Annotated[bool, Option("--python", help="Print the model as a Python module, and read no table.")] = False,
 ) -> None:
     """Write a model's predictions for a table as CSV."""
-    from arena.api.predicting import prediction_csv
-    from arena.problems.model import Model
+    from arena.regression.model import Model
+    from arena.regression.predicting import prediction_csv
 
     if python == (table is not None):
         raise ArenaError("Give a table to predict, or else --python for the model's source.")

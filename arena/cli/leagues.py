@@ -10,7 +10,7 @@ from arena.cli.options import STRATEGY_HELP, GameName, Json, Out, Overwrite, See
 from arena.cli.output import bar, print_json, print_table, results_folder, say
 
 if TYPE_CHECKING:
-    from arena.reports.league import League
+    from arena.leagues.standings import League
 
 _ENTRANT_HELP = f"{STRATEGY_HELP} Also a folder of these, or RUN@10..200:10 for every tenth generation from 10 to 200."
 _TOPOLOGIES = "round-robin|single-elimination|random-pairing|k-random"
@@ -30,7 +30,7 @@ def league(
     as_json: Json = False,
 ) -> None:
     """Play many strategies against each other, and rate them."""
-    from arena.reports.league_files import PAGE, summary
+    from arena.leagues.files import PAGE, summary
 
     with results_folder(out, f"{Path(game).stem}-league") as folder, bar("league", "compiling") as show:
         result = arena.league(

@@ -15,7 +15,7 @@ from arena.cli.options import Json
 from arena.cli.output import bar, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from arena.experiments.results import Swept
+    from arena.sweeps.results import Swept
 
 _MOST_LINES = 10
 
@@ -87,7 +87,7 @@ def _document(swept: "Swept") -> dict[str, Any]:
 
 
 def _print_summary(swept: "Swept") -> None:
-    from arena.experiments.wording import Digits, findings
+    from arena.sweeps.wording import Digits, findings
 
     summary = swept.summary()
     digits = Digits.for_(summary.values())

@@ -11,7 +11,7 @@ from arena.cli.output import print_json, progress_bar, results_folder, say
 
 def demo(out: Out = None, overwrite: Overwrite = False, seed: Seed = None, threads: Threads = None) -> None:
     """Evolve soccer teams for a few seconds, and watch them improve."""
-    from arena.api import demo
+    from arena.coevolution import demo
     from arena.viewer.watching import watch
     from arena.viewer.window import has_display
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from arena.gp.dice import below
 from arena.gp.growing import grow
 from arena.gp.language import CHOICE, CONSTANT, PRODUCT, SUM, Tables
 from arena.gp.primitives import NUMBER
+from arena.gp.rng import below
 from arena.gp.slices import copy_nodes, put_node
 from arena.lanes.jit import inlined
 

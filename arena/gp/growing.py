@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from arena.gp.dice import below, new_dice, uniform
 from arena.gp.language import BRANCHES, CONSTANT, LEAVES, Language, Tables
 from arena.gp.programs import Programs
+from arena.gp.rng import below, new_dice, uniform
 from arena.lanes.jit import inlined, jit
 
 MAX_GROWN_DEPTH = 8

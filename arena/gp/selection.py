@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arena.gp.dice import below, new_dice, uniform
+from arena.gp.rng import below, new_dice, uniform
 from arena.lanes.jit import jit
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.gp.blending import blend
-from arena.gp.dice import below, new_dice, uniform
 from arena.gp.growing import LEAF_CHANCE, PENDING, draw_constant, draw_symbol, grow
 from arena.gp.language import BRANCHES, CONSTANT, LEAVES, Language, Tables
 from arena.gp.programs import Programs
+from arena.gp.rng import below, new_dice, uniform
 from arena.gp.slices import copy_nodes, end_of, root_of
 from arena.lanes.jit import inlined, jit
 

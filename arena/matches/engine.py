@@ -4,12 +4,12 @@ from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from arena.errors import ArenaError, suggest
+from arena.game.blame import blame
+from arena.game.interface import Game
 from arena.gp.language import Language
 from arena.gp.machine import build_machine
 from arena.lanes.memory import Memory
 from arena.lanes.native import Native, compile_kernel
-from arena.matches.blame import blame
-from arena.matches.game import Game
 from arena.matches.plain_primitives import PlainPrimitive
 from arena.matches.rules import Rules
 

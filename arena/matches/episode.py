@@ -6,16 +6,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from arena.game.blame import blame
+from arena.game.interface import Choice
+from arena.game.shapes import KINDS, Shape, plain
 from arena.gp.programs import Program
 from arena.lanes.memory import PlainMemory
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
-from arena.matches.blame import blame
 from arena.matches.engine import Engine
-from arena.matches.game import Choice
 from arena.matches.rules import SWAPPED, WINS
 from arena.matches.seats import LEGAL
-from arena.matches.shapes import KINDS, Shape, plain
 from arena.matches.starts import Seed, episode_starts
 from arena.matches.steppers import stepper_for
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from arena.game.blame import blame
 from arena.gp.evaluate import evaluate_programs
 from arena.gp.machine import run_programs
 from arena.gp.programs import Program, Programs
 from arena.lanes.memory import ArrayMemory, PlainMemory
 from arena.lanes.structures import stack
-from arena.matches.blame import blame
 from arena.matches.engine import Engine
 from arena.matches.seats import LEGAL, LOWEST_RATING, sense_all
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from arena.game.blame import blame
+from arena.game.global_random import generator_marks
+from arena.game.interface import MAX_STEPS, Game, Role
 from arena.lanes.memory import ArrayMemory, Memory, PlainMemory
 from arena.lanes.operations import FLAG, FLOAT, INT
 from arena.lanes.random import Random
 from arena.lanes.structures import map_leaves, where
 from arena.lanes.value import Flag, Number, Value, is_number
-from arena.matches.blame import blame
-from arena.matches.game import MAX_STEPS, Game, Role
-from arena.matches.global_random import generator_marks
 from arena.matches.seats import Seat, sense_all
 from arena.matches.states import StateObject, StateRows
 

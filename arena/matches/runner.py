@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from arena.game.interface import Game
+from arena.game.loader import from_source
 from arena.gp.bytecode import Bytecode, assemble
 from arena.gp.programs import Program, Programs
 from arena.lanes.jit import jit
@@ -15,8 +17,6 @@ from arena.lanes.native import call
 from arena.lanes.operations import LANES
 from arena.lanes.threads import spread
 from arena.matches.engine import Engine, engine_for
-from arena.matches.game import Game
-from arena.matches.loader import from_source
 from arena.matches.rules import FITNESS, RESULT_COUNT, RESULTS, SCORES, START_ROWS, STEPS, WINS
 from arena.matches.starts import Seed, episode_starts
 from arena.matches.steppers import PlainStepper

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
+from arena.game.interface import Game, Role
 from arena.gp.language import Language
 from arena.gp.machine import read_register, write_register
 from arena.gp.primitives import NUMBER, PRIMITIVES, VECTOR
@@ -15,7 +16,6 @@ from arena.lanes.random import Random
 from arena.lanes.structures import pick, where
 from arena.lanes.value import Number, is_number
 from arena.lanes.vec import Vec
-from arena.matches.game import Game, Role
 from arena.matches.plain_primitives import own_primitive
 
 NOISE = {"noise": NUMBER, "noise_vector": VECTOR}

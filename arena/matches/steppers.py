@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from arena.game.blame import blame
 from arena.gp.bytecode import assemble
 from arena.gp.evaluate import evaluate
 from arena.gp.machine import read_register, write_register
 from arena.gp.programs import Program, Programs
 from arena.lanes.memory import ArrayMemory, PlainMemory, allocate, run
 from arena.lanes.operations import LANES
-from arena.matches.blame import blame
 from arena.matches.engine import Engine
 from arena.matches.rules import RESULT_COUNT, RESULTS, START_ROWS
 

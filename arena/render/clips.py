@@ -3,7 +3,7 @@
 from io import BytesIO
 
 from arena.matches.episode import Episode
-from arena.store.takes import take_of
+from arena.matches.recordings import take_of
 
 _RATE = 20
 _LONGEST_SECONDS = 30

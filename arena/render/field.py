@@ -6,11 +6,11 @@ from itertools import pairwise
 import pygame
 from pygame import Rect, Surface, Vector2
 
-from arena.matches.shapes import Box, Disc, Line, Point, Shape, Text
+from arena.game.shapes import Box, Disc, Line, Point, Shape, Text
+from arena.matches.recordings import View
 from arena.render import pen
 from arena.render.motion import Body, Moment, Place, radius_of
 from arena.render.theme import BACKGROUND, TEXT, mix, rgb
-from arena.store.takes import View
 
 _OFF_SCREEN = 20_000
 _HALF = Vector2(0.5, 0.5)

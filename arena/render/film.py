@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from pygame import Rect, Surface
 
+from arena.matches.recordings import Take
 from arena.render.chart import Chart, Curves
 from arena.render.motion import Moment, moments
 from arena.render.panels import arrange, panel_height
 from arena.render.theme import BACKGROUND
-from arena.store.takes import Take
 
 _LAST_LOOK_SECONDS = 1.5
 

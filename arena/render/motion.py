@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from arena.matches.shapes import Box, Disc, Shape, Text
-from arena.store.takes import Frame, Take
+from arena.game.shapes import Box, Disc, Shape, Text
+from arena.matches.recordings import Frame, Take
 
 Body = Disc | Box | Text
 Place = tuple[float, float]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from pygame import Rect, Surface, Vector2
 
-from arena.matches.shapes import Disc
+from arena.game.shapes import Disc
+from arena.matches.recordings import Take
 from arena.render import pen
 from arena.render.field import Camera, draw_field, draw_player
 from arena.render.motion import Moment
 from arena.render.theme import BACKGROUND, CARD, FAINT, MUTED, SIDES, TEXT, mix
-from arena.store.takes import Take
 
 _TALLEST, _WIDEST = 0.6, 3.0
 """A view of a more extreme shape is given a panel of this one, which leaves room for the names."""

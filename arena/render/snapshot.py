@@ -7,8 +7,8 @@ import numpy as np
 from pygame import surfarray
 
 from arena.matches.episode import Episode
+from arena.matches.recordings import take_of
 from arena.render.film import pictures, scenes
-from arena.store.takes import take_of
 
 
 def pixels_of(episode: Episode, names: Sequence[str], width: int = 640) -> np.ndarray:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pygame
 
-from arena.matches.shapes import Colour
+from arena.game.shapes import Colour
 
 Rgb = tuple[int, int, int]
 

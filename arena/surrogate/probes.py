@@ -5,12 +5,12 @@ from itertools import chain
 
 import numpy as np
 
+from arena.game.blame import blame
+from arena.game.interface import Choice
 from arena.gp.evaluate import evaluate_programs
 from arena.gp.machine import run_programs
 from arena.gp.programs import Program, Programs
-from arena.matches.blame import blame
 from arena.matches.engine import Engine
-from arena.matches.game import Choice
 from arena.matches.rules import ALIVE
 from arena.matches.seats import LEGAL, LOWEST_RATING, Seat
 from arena.matches.starts import episode_starts

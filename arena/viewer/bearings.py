@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from pygame import Vector2
 
-from arena.api.shows import unswapped
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
 from arena.matches.episode import Episode
 from arena.render.motion import Body
+from arena.viewer.shows import unswapped
 
 Way = tuple[int, int]
 """One of the eight directions on screen, with y up, or (0, 0)."""

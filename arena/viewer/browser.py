@@ -8,8 +8,8 @@ from functools import partial
 import pygame
 from pygame import Rect, Surface
 
-from arena.api.browsing import DUEL, LATEST, VIEWS, RunShow
 from arena.render.chart import Chart
+from arena.viewer.browsing import DUEL, LATEST, VIEWS, RunShow
 from arena.viewer.chrome import Action, Chrome
 
 KEYS = (

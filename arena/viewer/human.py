@@ -3,10 +3,10 @@
 import pygame
 from pygame import Vector2
 
+from arena.game.interface import Choice
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
 from arena.matches.episode import Episode
-from arena.matches.game import Choice
 from arena.viewer.bearings import UPRIGHT, Way, option_ways, vector_axes
 
 ARROWS: dict[int, Way] = {

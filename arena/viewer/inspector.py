@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from pygame import Rect, Surface, Vector2
 
+from arena.game.interface import Choice
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
 from arena.matches.episode import Minds
-from arena.matches.game import Choice
 from arena.render import pen
 from arena.render.theme import ACCENT, CARD, FAINT, MUTED, RULE, SIDES, TEXT, Rgb, mix
 from arena.viewer.bearings import UPRIGHT, Way, on_screen, vector_axes

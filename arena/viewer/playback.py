@@ -4,9 +4,9 @@ import math
 import time
 from collections.abc import Callable
 
-from arena.api.shows import Entry
 from arena.matches.episode import Minds
 from arena.render.motion import Moment, Still, stills, trail_steps
+from arena.viewer.shows import Entry
 
 SPEEDS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 

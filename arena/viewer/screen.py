@@ -7,8 +7,7 @@ from functools import partial
 
 from pygame import Rect, Surface, Vector2
 
-from arena.api.shows import ReplayShow
-from arena.matches.shapes import Box, Disc, Shape
+from arena.game.shapes import Box, Disc, Shape
 from arena.render import pen
 from arena.render.field import Camera, draw_shape
 from arena.render.motion import Body, place_of, radius_of
@@ -18,6 +17,7 @@ from arena.viewer import browser
 from arena.viewer.chrome import Chrome, Keys
 from arena.viewer.human import Human
 from arena.viewer.inspector import Inspector
+from arena.viewer.shows import ReplayShow
 from arena.viewer.viewer import Viewer
 
 _MOST_CHIPS = 9

@@ -1,11 +1,11 @@
 """What the window is showing, and all that the user can do to it. It knows nothing of keys or pixels."""
 
-from arena.api.browsing import RunShow
-from arena.api.shows import ReplayShow, Show
 from arena.viewer.browser import Browser
+from arena.viewer.browsing import RunShow
 from arena.viewer.human import Human
 from arena.viewer.inspector import Inspector
 from arena.viewer.playback import SPEEDS, Playback, Reel
+from arena.viewer.shows import ReplayShow, Show
 
 _REST_SECONDS = 2.5
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.api.common import Options
-from arena.api.watching import check_range, export_show, find_show
 from arena.errors import ArenaError
-from arena.matches.loader import GameLike
-from arena.store.finding import StrategyLike
+from arena.game.loader import GameLike
+from arena.matches.common import Options
+from arena.matches.finding import StrategyLike
+from arena.viewer.finding import check_range, export_show, find_show
 from arena.viewer.playback import SPEEDS
 from arena.viewer.window import has_display, open_window
 

@@ -5,9 +5,9 @@ import sys
 
 import pygame
 
-from arena.api.shows import Show
 from arena.viewer.controls import Controls
 from arena.viewer.screen import Screen
+from arena.viewer.shows import Show
 from arena.viewer.viewer import Viewer
 
 SIZE, SMALLEST = (1280, 720), (640, 400)

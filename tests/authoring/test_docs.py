@@ -1,4 +1,3 @@
-import ast
 import inspect
 import re
 import shlex
@@ -7,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.matches.shapes import COLOURS
+from arena.game.shapes import COLOURS
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
@@ -35,8 +34,7 @@ def test_the_pettingzoo_example_plays_to_the_end():
 
 
 def test_the_vocabulary_has_every_name():
-    imports = ast.parse(Path(arena.__file__).with_suffix(".pyi").read_text(encoding="utf-8")).body
-    names = {name.name for line in imports if line.module.startswith(("lanes", "matches")) for name in line.names}
+    names = set(arena.__all__) - {"ArenaError", "GameError"}
     for owner in (arena.Game, arena.Vec, arena.Random, arena.Policy):
         names |= {name for name, member in vars(owner).items() if inspect.isfunction(member) and name[0] != "_"}
     code = " ".join(re.findall("`(.+?)`", (DOCS / "vocabulary.md").read_text(encoding="utf-8")))

@@ -3,7 +3,7 @@ import pytest
 from game_files import piles, sumo
 
 import arena
-from arena.matches.loader import built_in_games
+from arena.game.loader import built_in_games
 
 pettingzoo_test = pytest.importorskip("pettingzoo.test")
 
@@ -73,7 +73,7 @@ def test_misuse_is_explained(monkeypatch):
             env.step({env.agents[0]: action})
     with pytest.raises(arena.ArenaError, match="A side is 0, 1"):
         arena.parallel_env("grid-soccer", opponent="random", side=2)
-    monkeypatch.setattr("arena.api.parallel_env.find_spec", lambda _: None)
+    monkeypatch.setattr("arena.adapters.parallel_env.find_spec", lambda _: None)
     with pytest.raises(arena.ArenaError, match=r"pip install .*\[pettingzoo\]"):
         arena.parallel_env("grid-soccer")
 

@@ -6,8 +6,8 @@ import pytest
 from game_files import UNCOMPILED, sumo
 
 import arena
-from arena.api.common import engine_of
-from arena.api.evolving import game_settings
+from arena.coevolution.evolving import game_settings
+from arena.matches.common import engine_of
 
 TEMPLATE_S = '{"population": 128, "generations": 60}'
 

@@ -9,7 +9,7 @@ import pytest
 import arena
 from arena import ArenaError
 from arena.evolution.scoring import Meetings, fitness_from
-from arena.store.game_runs import GameRun
+from arena.matches.game_runs import GameRun
 
 SHORT = {"options": {"steps": 20}, "seed": 1}
 

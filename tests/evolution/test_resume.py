@@ -10,7 +10,7 @@ import pytest
 import arena
 from arena import ArenaError
 from arena.evolution import loop
-from arena.store.game_runs import GameRun
+from arena.matches.game_runs import GameRun
 
 SMALL = {"options": {"steps": 20}, "seed": 1, "population": 12, "archive": 2}
 

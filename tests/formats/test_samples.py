@@ -9,11 +9,11 @@ import pytest
 from PIL import Image
 
 import arena
-from arena.experiments.folder import Identity
-from arena.experiments.recipes import Outcome
-from arena.experiments.sweep_file import read_sweep
-from arena.store.replays import Replay
+from arena.matches.replays import Replay
 from arena.store.runs import Run
+from arena.sweeps.folder import Identity
+from arena.sweeps.recipes import Outcome
+from arena.sweeps.sweep_file import read_sweep
 
 GAME = Path(__file__).with_name("nudge.py")
 

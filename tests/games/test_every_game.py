@@ -4,8 +4,8 @@ import pytest
 from regenerate import generated, on_disk
 
 import arena
-from arena.api.authoring import describe
-from arena.matches.loader import built_in_games
+from arena.authoring.checking import describe
+from arena.game.loader import built_in_games
 
 STALE = "If the change is meant, run: python tests/regenerate.py"
 every_game = pytest.mark.parametrize("game", built_in_games())

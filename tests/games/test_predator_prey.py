@@ -3,9 +3,9 @@ import pytest
 from mpe2.simple_tag import simple_tag
 
 import arena
-from arena.api.common import engine_of
+from arena.matches.common import engine_of
 from arena.matches.episode import Episode
-from arena.store.finding import find_strategy
+from arena.matches.finding import find_strategy
 
 
 @pytest.mark.parametrize(("predators", "prey", "obstacles"), [(3, 1, 2), (2, 2, 3), (1, 1, 0)])

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import arena
-from arena.api.common import engine_of
 from arena.gp.growing import random_programs
 from arena.gp.parsing import parse
 from arena.gp.programs import Programs
+from arena.matches.common import engine_of
 from arena.matches.episode import Episode
 from arena.matches.rules import FITNESS, SCORES, STEPS, WINS
 from arena.matches.runner import Runner

@@ -11,16 +11,16 @@ from readers.mutations import damaged, with_array_changed
 
 import arena
 from arena import ArenaError
-from arena.experiments.sweep_file import read_sweep
 from arena.gp.packing import unpack_programs
 from arena.gp.parsing import parse
 from arena.gp.printing import to_lines
 from arena.matches.engine import engine_for
-from arena.problems.model import Model
-from arena.problems.table_files import read_table
+from arena.matches.replays import Replay
+from arena.regression.model import Model
 from arena.store.checksums import read_arrays
-from arena.store.replays import Replay
 from arena.store.runs import Run
+from arena.sweeps.sweep_file import read_sweep
+from arena.tables.reading import read_table
 
 ROWS = pd.DataFrame({"size": [1.5], "kind": ["fine"]})
 READERS = {

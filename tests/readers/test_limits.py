@@ -11,10 +11,11 @@ import pytest
 
 import arena
 from arena import ArenaError
-from arena.problems import table_files, workbooks
-from arena.problems.model import Model
-from arena.problems.table_files import read_table
+from arena.regression.model import Model
 from arena.store.files import read_document
+from arena.tables import reading as table_files
+from arena.tables import workbooks
+from arena.tables.reading import read_table
 
 
 @pytest.mark.parametrize(

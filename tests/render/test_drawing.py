@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena import Box, Disc, Line, Text
-from arena.matches.shapes import plain
+from arena.game.shapes import plain
+from arena.matches.recordings import Frame, Take
 from arena.render import pen, theme
 from arena.render.film import pictures, scenes
 from arena.render.motion import moments
-from arena.store.takes import Frame, Take
 
 
 def take(steps, scores=None):

@@ -12,11 +12,11 @@ from PIL import Image
 from viewer_games import sliders
 
 from arena import ArenaError
-from arena.api.watching import find_show
+from arena.matches.recordings import Frame
 from arena.render.clips import clip_bytes
 from arena.render.encoders import write_mp4
 from arena.render.film import pictures, scenes
-from arena.store.takes import Frame
+from arena.viewer.finding import find_show
 
 
 def test_a_gif_shows_what_was_drawn_at_the_games_pace(cli):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from arena.reports.diagnosis import spread_over
-from arena.reports.notices import cycling, forgetting, lost_gradient
-from arena.reports.progress import Ancestors
+from arena.coevolution.report.diagnosis import spread_over
+from arena.coevolution.report.notices import cycling, forgetting, lost_gradient
+from arena.matches.yardsticks import Ancestors
 
 
 def ancestors_from(chances, rng, symmetric=True, episodes=64):

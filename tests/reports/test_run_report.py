@@ -6,12 +6,12 @@ import pytest
 from hands import HANDS, write_game, write_run
 
 import arena
-from arena.api.common import engine_of
+from arena.coevolution.report.diagnosis import diagnose
+from arena.coevolution.report.notices import notices_of
 from arena.errors import ArenaError
-from arena.reports.diagnosis import diagnose
-from arena.reports.notices import notices_of
-from arena.reports.page import chart, legend, svg, write_csv
-from arena.reports.progress import baseline_curve
+from arena.matches.common import engine_of
+from arena.matches.yardsticks import baseline_curve
+from arena.pages.page import chart, legend, svg, write_csv
 
 
 def rows(path):

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from viewer_games import sliders
 
 import arena
-from arena.api.watching import find_show
-from arena.store import replays
-from arena.store.replays import Replay
+from arena.matches import replays
+from arena.matches.replays import Replay
+from arena.viewer.finding import find_show
 
 
 @pytest.fixture(scope="module")

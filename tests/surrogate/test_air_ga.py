@@ -3,10 +3,10 @@ import zlib
 import numpy as np
 import pytest
 
-from arena.api.bit_solving import resume_bits, solve_bits
-from arena.evolution.air_ga import AirGA
-from arena.evolution.bit_functions import as_objective
-from arena.evolution.bit_settings import BitSettings
+from arena.bitstrings.air_ga import AirGA
+from arena.bitstrings.functions import as_objective
+from arena.bitstrings.settings import BitSettings
+from arena.bitstrings.solving import resume_bits, solve_bits
 from arena.evolution.loop import Evolution
 from arena.store.runs import Run
 

@@ -4,7 +4,7 @@ import pytest
 
 import arena
 from arena import ArenaError
-from arena.problems.standard import Problem
+from arena.regression.problems import Problem
 from arena.store.runs import Run
 
 SMALL = {"seed": 1, "population": 60, "surrogate": True, "surplus": 3}

@@ -3,10 +3,10 @@ import pytest
 from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr
 
-from arena.api.common import engine_of
 from arena.gp.growing import random_programs
 from arena.gp.machine import run_programs
 from arena.lanes.memory import PlainMemory
+from arena.matches.common import engine_of
 from arena.surrogate.forecasting import Forecaster, Played
 from arena.surrogate.likeness import GRAIN, distances, first_of_each, worth_trying
 from arena.surrogate.probes import SITUATIONS, describe, draw_probes

@@ -7,11 +7,11 @@ from game_files import UNCOMPILED, piles, sumo
 
 import arena
 from arena import ArenaError
-from arena.api.common import engine_of
-from arena.api.evolving import carry_out, game_settings, game_task
+from arena.coevolution.evolving import carry_out, game_settings, game_task
 from arena.evolution.loop import Evolution
+from arena.matches.common import engine_of
+from arena.matches.game_runs import GameRun
 from arena.matches.runner import Runner
-from arena.store.game_runs import GameRun
 from arena.surrogate import guarded
 
 SMALL = {"options": {"steps": 30}, "seed": 1, "population": 24, "episodes": 4, "surrogate": True, "surplus": 3}

@@ -2,9 +2,9 @@ import pygame
 import pytest
 from viewer_games import Window, sliders
 
-from arena.api.common import engine_of
-from arena.matches.loader import built_in_games
-from arena.store.finding import baselines
+from arena.game.loader import built_in_games
+from arena.matches.common import engine_of
+from arena.matches.finding import baselines
 
 
 @pytest.mark.parametrize("game", built_in_games())

@@ -6,8 +6,8 @@ from PIL import Image
 from viewer_games import Window
 
 import arena
-from arena.api import demo
-from arena.store.game_runs import GameRun
+from arena.coevolution import demo
+from arena.matches.game_runs import GameRun
 
 
 @pytest.fixture(scope="module")

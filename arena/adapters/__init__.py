@@ -1,0 +1,1 @@
+"""Arena's games in other libraries' interfaces."""

@@ -1,0 +1,184 @@
+"""The PettingZoo environment that `arena.parallel_env` makes. Only this module imports PettingZoo."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
+
+from arena.errors import ArenaError
+from arena.game.blame import blame
+from arena.game.interface import Choice, Role
+from arena.gp.programs import Program
+from arena.lanes.value import Number
+from arena.lanes.vec import Vec
+from arena.matches.engine import Engine
+from arena.matches.episode import Episode
+from arena.matches.seats import Seat
+
+PerAgent = dict[str, Any]
+
+
+def _parts(name: str, is_vector: object) -> list[str]:
+    return [f"{name}.x", f"{name}.y"] if is_vector else [name]
+
+
+def _sense_layout(seat: Seat) -> list[tuple[int, list[str]]]:
+    """The option to ask and the senses to take from it: first those of the player, then each option's own."""
+    shared = [name for name in seat.sense_names if name not in seat.option_senses]
+    return [(0, shared), *((option, seat.option_senses) for option in range(len(seat.role.options)))]
+
+
+def _action_parts(role: Role) -> list[str]:
+    return [part for name, kind in role.actions.items() if name != role.choice for part in _parts(name, kind is Vec)]
+
+
+def _flat(values: Iterable[Number]) -> np.ndarray:
+    return np.array([part for value in values for part in (value if isinstance(value, Vec) else [value])], np.float32)
+
+
+def _mask_key(role: Role) -> str:
+    """PettingZoo takes `action_mask` to mean that the action is one whole number."""
+    return "choice_mask" if _action_parts(role) else "action_mask"
+
+
+class ArenaEnv(ParallelEnv):
+    """An agent's reward is the change in its side's score, without shaping."""
+
+    def __init__(
+        self, engine: Engine, programs: Sequence[Program], opponents: Mapping[int, str], render_mode: str | None
+    ) -> None:
+        """`opponents` has the name of the strategy on each side that is left to its program."""
+        self.metadata = {"name": engine.game.name, "render_modes": ["rgb_array"], "render_fps": engine.game.pace}
+        if render_mode not in (None, "rgb_array"):
+            raise ArenaError(f"render_mode is 'rgb_array' or None, not {render_mode!r}.")
+        self.render_mode, self._opponents = render_mode, opponents
+        self._engine, self._programs = engine, programs
+        self._places = {
+            f"{seat.role.name}_{player + side * seat.role.players * engine.symmetric}": (side, player)
+            for side, seat in enumerate(engine.seats)
+            for player in range(seat.role.players)
+            if side not in opponents
+        }
+        self.possible_agents = list(self._places)
+        self.agents: list[str] = []
+        self.observation_spaces = {agent: self._observation_space(agent) for agent in self._places}
+        self.action_spaces = {agent: self._action_space(self._seat(agent).role) for agent in self._places}
+        self._rng = np.random.default_rng()
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self.action_spaces[agent]
+
+    def observation_names(self, agent: str) -> list[str]:
+        """What each number of an observation is, such as `ball.x`, or `wins[3]` for a sense of an option."""
+        seat = self._seat(agent)
+        return [
+            part + (f"[{option}]" if name in seat.option_senses else "")
+            for option, names in _sense_layout(seat)
+            for name in names
+            for part in _parts(name, seat.senses[name])
+        ]
+
+    def action_names(self, agent: str) -> list[str]:
+        """What each number of an action is, leaving out the choice."""
+        return _action_parts(self._seat(agent).role)
+
+    def reset(self, seed: int | None = None, options: dict | None = None) -> tuple[PerAgent, PerAgent]:
+        if seed is not None:
+            self._rng = np.random.default_rng(seed)
+        self._episode = Episode(self._engine, self._programs, int(self._rng.integers(2**63)))
+        self._paid = (0.0, 0.0)
+        self.agents = list(self.possible_agents)
+        return self._observations(), self._infos()
+
+    def step(self, actions: Mapping[str, Any]) -> tuple[PerAgent, PerAgent, PerAgent, PerAgent, PerAgent]:
+        if not self.agents:
+            raise ArenaError("No episode is under way. Call reset() first.")
+        episode, turn = self._episode, self._episode.turn
+        for agent, (side, player) in self._places.items():
+            if turn in (None, side):
+                episode.override(side, player, self._named_actions(agent, actions.get(agent)))
+        episode.advance()
+        terminated = False
+        if episode.over:
+            episode.sense_the_end()
+            with blame(episode.game.path):
+                terminated = episode.clock < episode.game.steps or bool(episode.game.over(episode.state))
+            self.agents = []
+        scores, paid = episode.scores, self._paid
+        self._paid = scores
+        return (
+            self._observations(),
+            {agent: scores[side] - paid[side] for agent, (side, _) in self._places.items()},
+            dict.fromkeys(self._places, terminated),
+            dict.fromkeys(self._places, episode.over and not terminated),
+            self._infos(),
+        )
+
+    def render(self) -> np.ndarray:
+        """The present step as the viewer shows it: uint8 (height, width, 3)."""
+        from arena.render.snapshot import pixels_of
+
+        if not hasattr(self, "_episode"):
+            raise ArenaError("There is nothing to render yet. Call reset() first.")
+        return pixels_of(self._episode, [self._opponents.get(side, "agents") for side in (0, 1)])
+
+    def _seat(self, agent: str) -> Seat:
+        return self._engine.seats[self._places[agent][0]]
+
+    def _observation_space(self, agent: str) -> spaces.Space:
+        role = self._seat(agent).role
+        senses = spaces.Box(-np.inf, np.inf, (len(self.observation_names(agent)),), np.float32)
+        if not role.options:
+            return senses
+        return spaces.Dict({"observation": senses, _mask_key(role): spaces.Box(0, 1, (len(role.options),), np.int8)})
+
+    def _action_space(self, role: Role) -> spaces.Space:
+        numbers = spaces.Box(-1, 1, (len(_action_parts(role)),), np.float32)
+        if not role.options:
+            return numbers
+        choice: spaces.Space = spaces.Discrete(len(role.options))
+        return spaces.Dict({"choice": choice, "numbers": numbers}) if _action_parts(role) else choice
+
+    def _named_actions(self, agent: str, action: Any) -> dict[str, Number]:
+        role = self._seat(agent).role
+        count = len(_action_parts(role))
+        try:
+            if role.options and count:
+                choice, numbers = action["choice"], action["numbers"]
+            else:
+                choice, numbers = (action, ()) if role.options else (0, action)
+            option, parts = int(choice), iter(np.reshape(np.asarray(numbers, float), count).tolist())
+            if action is None or option not in range(max(len(role.options), 1)):
+                raise ValueError
+        except (TypeError, ValueError, LookupError):
+            raise ArenaError(f"{agent} needs an action in {self.action_space(agent)}, not {action!r}.") from None
+        return {
+            name: option if isinstance(kind, Choice) else (next(parts), next(parts)) if kind is Vec else next(parts)
+            for name, kind in role.actions.items()
+        }
+
+    def _observations(self) -> PerAgent:
+        observations: PerAgent = {}
+        for agent, (side, player) in self._places.items():
+            seat, values = self._seat(agent), []
+            for option, names in _sense_layout(seat):
+                senses = self._episode.senses(side, player, option)
+                values += [senses[name] for name in names]
+            observations[agent] = _flat(values)
+            if seat.role.options:
+                mask = np.array(self._episode.legal(side, player), np.int8)
+                mask[0] |= not mask.any()  # with no legal option, the rules get the first
+                observations[agent] = {"observation": observations[agent], _mask_key(seat.role): mask}
+        return observations
+
+    def _infos(self) -> PerAgent:
+        episode = self._episode
+        if episode.over:
+            return {agent: {"side": side, "winner": episode.winner} for agent, (side, _) in self._places.items()}
+        turn = episode.turn
+        return {agent: {"side": side, "to_move": turn in (None, side)} for agent, (side, _) in self._places.items()}

@@ -1,1 +1,0 @@
-"""The calls that `arena` exports: one for each command."""

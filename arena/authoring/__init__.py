@@ -1,0 +1,1 @@
+"""Help for those who write games: the template, the checker and the generated description."""

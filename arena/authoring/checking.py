@@ -1,0 +1,118 @@
+"""`arena.new_game`, `arena.check` and `arena.describe`: for those who write games."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from arena.authoring import description
+from arena.authoring.checks.findings import Findings
+from arena.authoring.checks.suite import check_game
+from arena.authoring.checks.watchdog import watched
+from arena.authoring.template import write_template
+from arena.coevolution.evolving import game_settings, own_settings
+from arena.errors import ArenaError, GameError
+from arena.game.global_random import restoring_global_random
+from arena.game.loader import GameLike
+from arena.game.source import Source
+from arena.gp.programs import Program
+from arena.matches.common import Options, engine_of, given_or_drawn, thread_count
+from arena.matches.engine import Engine
+from arena.matches.finding import StrategyLike, baselines, built_in_strategies, find_strategies
+from arena.matches.measuring import measure
+from arena.matches.strategies import Strategy
+
+
+@dataclass
+class Checked:
+    seed: int
+    problems: list[str] = field(default_factory=list)
+    """Each says what is wrong, at which line, and the likely fix. A sound game has none."""
+    notes: list[str] = field(default_factory=list)
+    """What is worth knowing, but may well be meant."""
+    measures: dict[str, float] = field(default_factory=dict)
+    """The game's measures of the strategy. If that stands for two roles, each name begins with its role."""
+    steps_per_second: float | None = None
+
+
+def new_game(name: str | Path) -> Path:
+    """Write NAME.py, a small game to change into one's own. It never overwrites a file."""
+    path = Path(f"{str(name).removesuffix('.py')}.py")
+    write_template(path)
+    return path
+
+
+def describe(game: GameLike, *, options: Options = None) -> str:
+    """A game's rules, options, senses, actions and strategies, in Markdown."""
+    engine = engine_of(game, options)
+    strategies = {role.name: built_in_strategies(engine, role.name).values() for role in engine.roles}
+    about = {role: {s.name: _about(s) for s in known} for role, known in strategies.items()}
+    return description.describe(engine, about, own_settings(engine.game))
+
+
+def _about(strategy: Strategy) -> str:
+    return strategy.about or "; ".join(f"`{name} = {text}`" for name, text in strategy.program.items())
+
+
+@restoring_global_random()
+def check(
+    game: GameLike,
+    strategy: StrategyLike | None = None,
+    *,
+    options: Options = None,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> Checked:
+    """Look for faults in a game, and in a strategy for it. Only what cannot be found at all raises an error."""
+    findings, workers = Findings(), thread_count(threads)
+    checked = Checked(given_or_drawn(seed), findings.problems, findings.notes)
+    try:
+        engine = watched(lambda: engine_of(game, options))
+        findings.source = Source(engine.game.path)
+        programs = [] if strategy is None else _programs(strategy, engine, findings)
+        cast = _cast(engine, findings)
+        _check_settings(engine, findings)
+        checked.steps_per_second = watched(lambda: check_game(engine, cast, checked.seed, workers, findings))
+        # Not watched: an exact measure may rightly take its time.
+        for role, program in programs if checked.steps_per_second else ():
+            prefix = f"{role} " if len(programs) > 1 else ""
+            checked.measures |= {prefix + name: value for name, value in measure(engine, role, program).items()}
+    except GameError as error:
+        findings.problems.append(str(error))
+    return checked
+
+
+def _programs(name: StrategyLike, engine: Engine, findings: Findings) -> list[tuple[str, Program]]:
+    found = []
+    try:
+        found = find_strategies(name, engine)
+        programs = [(strategy.role_in(engine), strategy.compile(engine)) for strategy in found]
+    except ArenaError as error:
+        if not found and not Path(str(name)).is_file():
+            raise
+        findings.problems.append(str(error))
+        return []
+    for strategy in found:
+        strategy.note_changes(engine)
+    return programs
+
+
+def _cast(engine: Engine, findings: Findings) -> list[dict[str, Program]]:
+    cast = []
+    for role in engine.roles:
+        programs = {}
+        for name, strategy in baselines(engine, role.name).items():
+            try:
+                programs[name] = strategy.compile(engine)
+            except ArenaError as error:
+                if name == "random":
+                    raise GameError(str(error)) from None
+                findings.add(str(error), findings.source.line_of_key(name), "Mend or remove this baseline.")
+        cast.append(programs)
+    return [cast[0], cast[-1]]
+
+
+def _check_settings(engine: Engine, findings: Findings) -> None:
+    try:
+        game_settings(engine, {})
+    except ArenaError as error:
+        fix = 'The game\'s `settings` are a dict of the flags of `arena evolve`, such as {"population": 128}.'
+        findings.add(str(error), findings.source.line_of("settings"), fix)

@@ -1,0 +1,98 @@
+"""Describes a game in Markdown, from its own file."""
+
+import inspect
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+
+from arena.game.blame import blame
+from arena.game.interface import Choice, Game, Option
+from arena.game.source import Source
+from arena.gp.primitives import TYPE_NAMES
+from arena.lanes.vec import Vec
+from arena.matches.engine import Engine
+
+_LISTED_OPTIONS = 12
+
+
+def describe(engine: Engine, strategies: Mapping[str, Mapping[str, str]], settings: Mapping[str, object]) -> str:
+    """`strategies` has, for each role, what is said about each of its built-in strategies."""
+    game, source = engine.game, Source(engine.game.path)
+    rules = inspect.cleandoc(type(game).__doc__ or "")
+    sides = "Both sides play one role." if engine.symmetric else "Each side has a role of its own."
+    parts = [
+        f"# {game.name}",
+        game.summary,
+        "## Rules",
+        rules,
+        f"{sides} An episode lasts at most {game.steps:,} steps.",
+    ]
+    for method, title in (("score", "Score"), ("lead", "Winner"), ("shaping", "Shaping"), ("measures", "Measures")):
+        if getattr(type(game), method) is not getattr(Game, method) and (text := getattr(game, method).__doc__):
+            parts.append(f"**{title}.** {inspect.cleandoc(text)}")
+    if options := game.declared_options():
+        rows = [(f"`{name}`", game.options[name], _range(spec), spec.meaning) for name, (_, spec) in options.items()]
+        parts += [
+            "## Options",
+            "Change them with `--set NAME=VALUE`.",
+            _table(("Option", "Value", "Range", "Meaning"), rows),
+        ]
+    for side, role in enumerate(engine.roles):
+        parts += _role(engine, side, source)
+        parts.append(_table(("Strategy", "About"), ((f"`{n}`", about) for n, about in strategies[role.name].items())))
+    if game.primitives:
+        rows_of = [
+            (f"`{p.__name__}({', '.join(inspect.signature(p).parameters)})`", p.__doc__ or "") for p in game.primitives
+        ]
+        parts += ["## Primitives of its own", _table(("Primitive", "Meaning"), rows_of)]
+    if settings:
+        parts += ["## Settings", "`arena evolve` uses these in place of its general defaults."]
+        parts.append(_table(("Setting", "Value"), ((f"`{name}`", value) for name, value in settings.items())))
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _role(engine: Engine, side: int, source: Source) -> list[str]:
+    seat, game = engine.seats[side], engine.game
+    with blame(game.path):
+        state = engine.states.load(engine.example_world)
+        # Two roles may give one name different meanings. The lines that run for this side tell them apart.
+        trail = source.follow(partial(game.sense, state, side, 0), lambda _: None)
+    meaning = partial(source.meaning, lines_run={line for line, _ in trail})
+
+    def senses(names: Iterable[str]) -> list[tuple[str, str, str]]:
+        return [(f"`{name}`", TYPE_NAMES[seat.senses[name]], meaning(name)) for name in names]
+
+    noise = [(f"`{name}`", TYPE_NAMES[type_], "a fresh draw from -1 to 1") for name, type_ in seat.noise.items()]
+    shared = senses(name for name in seat.sense_names if name not in seat.option_senses)
+    actions = [(f"`{name}`", _kind(kind), meaning(name)) for name, kind in seat.role.actions.items()]
+    players = seat.role.players
+    return [
+        f"## Role: {seat.role.name}",
+        "One player a side." if players == 1 else f"{players} players a side, who all run one strategy.",
+        _table(("Action", "Type", "Meaning"), actions),
+        "A strategy rates each legal option, and the one rated highest is taken." if seat.role.options else "",
+        _table(("Sense", "Type", "Meaning"), shared + noise),
+        _table(("Sense of an option", "Type", "Meaning"), senses(seat.option_senses)),
+    ]
+
+
+def _kind(kind: object) -> str:
+    if not isinstance(kind, Choice):
+        return "vector" if kind is Vec else "number"
+    options = kind.options
+    return f"choice of {', '.join(options) if len(options) <= _LISTED_OPTIONS else f'{options[0]} ... {options[-1]}'}"
+
+
+def _range(spec: Option) -> str:
+    if spec.low is None or spec.high is None:
+        return f"from {spec.low}" if spec.low is not None else f"up to {spec.high}" if spec.high is not None else ""
+    return f"{spec.low} to {spec.high}"
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Padded, so that it reads as well in a terminal; empty without rows."""
+    cells = [[" ".join(str(cell).split()).replace("|", r"\|") for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    widths[-1] = min(widths[-1], 72)  # one long text must not make every line wrap
+    cells.insert(1, ["-" * width for width in widths])
+    lines = [f"| {' | '.join(cell.ljust(width) for cell, width in zip(row, widths))} |" for row in cells]
+    return "\n".join(lines) if len(lines) > 2 else ""

@@ -1,0 +1,1 @@
+"""Bit strings: knapsacks, the numbers game and users' own objectives."""

@@ -1,0 +1,1 @@
+"""`arena.evolve`: strategies for a game, and the report on their run."""

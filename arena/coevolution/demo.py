@@ -1,0 +1,26 @@
+"""`arena.demo`: a short arms race in soccer."""
+
+from pathlib import Path
+from typing import Any
+
+from arena.coevolution.evolving import Evolved, OnProgress, evolve
+from arena.store.files import fresh_folder
+
+GAME = "soccer"
+GENERATIONS = 120
+_STEADY = {"population": 96, "elites": 8, "islands": 1, "opponents": 6, "archive": 4, "sharing": True}
+"""Each generation's best is put on show, so it is chosen on more matches than a long run can afford."""
+
+
+def demo(
+    out: Path | str | None = None,
+    *,
+    overwrite: bool = False,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: OnProgress = None,
+) -> Evolved:
+    """Evolve for a few seconds. `arena.watch(result.folder)` then shows what was learnt."""
+    settings: dict[str, Any] = _STEADY | {"generations": GENERATIONS} | ({} if seed is None else {"seed": seed})
+    folder = out or fresh_folder("demo")
+    return evolve(GAME, out=folder, overwrite=overwrite, threads=threads, progress=progress, **settings)

@@ -1,0 +1,1 @@
+"""The report of a game's run. Nothing here feeds back into evolution."""

@@ -1,0 +1,107 @@
+"""Measures a game's run for its report. It only reads the run, and its work does not grow with the run's length."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.errors import ArenaError
+from arena.gp.programs import Program, Programs
+from arena.matches.engine import Engine, engine_for
+from arena.matches.game_runs import GameRun
+from arena.matches.measuring import measure
+from arena.matches.strategies import Strategy
+from arena.matches.yardsticks import (
+    Ancestors,
+    Curve,
+    against_ancestors,
+    against_baselines,
+    baseline_curve,
+    champions_of,
+)
+
+FIGURES = ("mean_score", "best_score", "win_share", "fitness_ties", "mean_nodes", "best_nodes", "diversity")
+"""What the log holds for each role and generation."""
+
+
+@dataclass(frozen=True)
+class Champion:
+    strategy: Strategy
+    program: Program
+    results: dict[str, tuple[float, float]]
+    """Its success and mean score against each baseline."""
+    measures: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """The dicts have an entry for each role."""
+
+    run: GameRun
+    engine: Engine
+    seed: int
+    episodes: int
+    generations: int
+    matches: int
+    finished: bool
+    history: dict[str, dict[str, np.ndarray]]
+    """Each of FIGURES, for every generation."""
+    curves: list[Curve]
+    ancestors: Ancestors
+    measured: list[int]
+    measures: dict[str, list[dict[str, float]]]
+    """The game's measures of the best of each `measured` generation."""
+    champions: dict[str, Champion]
+
+
+def diagnose(run: GameRun, samples: int | None, episodes: int | None, seed: int, threads: int) -> Diagnosis:
+    finished = all(run.champion_file(role).exists() for role in run.roles)
+    history, matches = _history(run)
+    total = len(matches)  # the run may go on meanwhile, so nothing later is looked at
+    engine = engine_for(run.load_game())
+    roles = [role.name for role in engine.roles]
+    samples = samples or (60 if engine.game.compiled else 8)
+    episodes = (64 if engine.game.compiled else 8) if episodes is None else episodes
+    measured = spread_over(total, max(samples // 4, 2))
+    champions, measures = {}, {}
+    for side, (role, programs) in enumerate(zip(roles, champions_of(engine, run, measured))):
+        measures[role] = [measure(engine, role, programs[index]) for index in range(len(measured))]
+        strategy = run.champion(role, None if finished else total)
+        program = strategy.compile(engine)
+        against = against_baselines(engine, side, Programs.of([program]), seed, episodes, threads)
+        results = {name: (float(success[0]), float(score[0])) for name, (success, score) in against.items()}
+        champions[role] = Champion(strategy, program, results, measure(engine, role, program))
+    curves = baseline_curve(engine, run, spread_over(total, samples), seed, episodes, threads)
+    ancestors = against_ancestors(engine, run, spread_over(total, max(samples // 2, 2)), seed, episodes, threads)
+    return Diagnosis(
+        run, engine, seed, episodes, total, matches[-1], finished, history, curves, ancestors, measured, measures,
+        champions,
+    )  # fmt: skip
+
+
+def spread_over(generations: int, count: int) -> list[int]:
+    """Up to `count` generations, from the first to the last.
+
+    The gaps are a little uneven: with even ones, a run that cycles in step with them would seem to stand still.
+    """
+    if generations <= count:
+        return list(range(1, generations + 1))
+    edges = np.linspace(2, generations, count - 1).astype(int)
+    return [1, *np.random.default_rng(0).integers(edges[:-1], edges[1:]).tolist(), generations]
+
+
+def _history(run: GameRun) -> tuple[dict[str, dict[str, np.ndarray]], Sequence[int]]:
+    """The figures of each role, and the matches played by the end of each generation."""
+    roles, rows, matches = run.roles, [], []
+    try:
+        for record in run.records():
+            rows.append([[record["roles"][role].get(name) for name in FIGURES] for role in roles])
+            matches.append(int(record["matches"]))
+        table = np.array(rows, float)
+    except ArenaError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise ArenaError(f"The record of a generation in {run.folder} is damaged.") from None
+    if not rows:
+        raise ArenaError(f'{run.folder} has no generation yet. Wait for one, or run: arena resume "{run.folder}"')
+    return {role: dict(zip(FIGURES, table[:, side].T)) for side, role in enumerate(roles)}, matches

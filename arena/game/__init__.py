@@ -1,0 +1,1 @@
+"""What a game's author sees: the `Game` interface and its shapes, and the loader of game files."""

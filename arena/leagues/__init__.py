@@ -1,0 +1,1 @@
+"""`arena.league`: entrants, ratings and the league's page."""

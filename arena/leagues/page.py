@@ -1,0 +1,89 @@
+"""A league's HTML page."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from arena.leagues.standings import Duel, League
+from arena.pages.page import data_uri, win_colours, write_page
+
+FIRST_EPISODE = 1
+_MOST_NUMBERED = 24
+"""A cross-table with more columns than this, or twice as many rows, is a map of colours."""
+_MOST_LABELS = 40
+_TREE_ROUNDS = 5
+"""A bracket's last rounds are drawn as a tree, and any before them are listed."""
+
+
+@dataclass(frozen=True)
+class Commands:
+    """The quoted pieces of the command that replays a match. The page's script joins them as `watch` does."""
+
+    start: str
+    entrants: list[str]
+    end: str
+
+    def watch(self, a: int, b: int) -> str:
+        return f"{self.start} {self.entrants[a]} {self.entrants[b]} {self.end} {FIRST_EPISODE}"
+
+
+class _Branch(NamedTuple):
+    duel: Duel
+    feeders: "list[_Branch | None]"
+    """The duel that each rival came from, if it had one."""
+
+
+def write_league_page(path: Path, league: League, commands: Commands) -> Path:
+    rows, columns = league.places(league.roles[0]), league.places(league.roles[-1])
+    return write_page(
+        path,
+        "league.html",
+        title=f"{league.game} league",
+        league=league,
+        rows=rows,
+        columns=columns,
+        cross=_cross_table(league.cross_table()[np.ix_(rows, columns)]),
+        brackets={role: _bracket(league, role) for role in league.winners},
+        first_episode=FIRST_EPISODE,
+        data={
+            "names": [standing.name for standing in league.standings],
+            "matches": [number for match in league.matches for number in match[:5]],
+            "commands": vars(commands),
+        },
+    )
+
+
+def _cross_table(shares: np.ndarray) -> dict[str, Any]:
+    colours = win_colours(shares)
+    if shares.shape[1] <= _MOST_NUMBERED and len(shares) <= 2 * _MOST_NUMBERED:
+        cells = [
+            [None if np.isnan(share) else (share, colour.tobytes().hex()) for share, colour in zip(*row)]
+            for row in zip(shares, colours)
+        ]
+        return {"cells": cells}
+    picture = io.BytesIO()
+    Image.fromarray(colours).save(picture, "png")
+    row_step, column_step = (next(s for s in (1, 2, 5, 10, 20, 50) if n <= s * _MOST_LABELS) for n in shares.shape)
+    return {"map": data_uri(picture.getvalue(), "image/png"), "row_step": row_step, "column_step": column_step}
+
+
+def _bracket(league: League, role: str) -> dict[str, Any]:
+    duels = [duel for duel in league.bracket if league.standings[duel.winner].role == role]
+    rounds = duels[-1].round
+    first_drawn = max(rounds - _TREE_ROUNDS + 1, 1)
+    won_by = {(duel.round, duel.winner): duel for duel in duels}
+
+    def branch(duel: Duel) -> _Branch:
+        earlier = [won_by.get((duel.round - 1, rival)) for rival in duel.rivals] if duel.round > first_drawn else []
+        return _Branch(duel, [branch(feeder) if feeder else None for feeder in earlier])
+
+    last_names = {rounds: "Final", rounds - 1: "Semi-finals", rounds - 2: "Quarter-finals"}
+    return {
+        "tree": branch(duels[-1]),
+        "headings": [last_names.get(number, f"Round {number}") for number in range(first_drawn, rounds + 1)],
+        "listed": {number: [duel for duel in duels if duel.round == number] for number in range(1, first_drawn)},
+    }

@@ -1,0 +1,94 @@
+"""The result of a league, as its caller, its page and its files all see it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.matches.strategies import Strategy
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    role: str
+    rank: int
+    """Within its role. Level ratings share a rank."""
+    rating: float
+    low: float
+    high: float
+    """`low` and `high` bound the rating with 95% confidence."""
+    wins: int
+    draws: int
+    losses: int
+    """These three count episodes."""
+
+
+@dataclass(frozen=True)
+class Rejected:
+    name: str
+    reason: str
+
+
+class Match(NamedTuple):
+    """`a` and `b` are places in the standings. Wins and draws count episodes, and scores are means without shaping."""
+
+    a: int
+    b: int
+    wins_a: int
+    draws: int
+    wins_b: int
+    score_a: float
+    score_b: float
+
+
+@dataclass(frozen=True)
+class Duel:
+    """One tie of a knock-out, by places in the standings."""
+
+    round: int
+    rivals: tuple[int, int]
+    opponents: tuple[int, int]
+    """Whom each rival played: the other, or with two roles the same drawn member of the other role."""
+    points: tuple[float, float]
+    """Episodes won, with a draw as half. A coin settles a tie."""
+    winner: int
+
+
+@dataclass(frozen=True)
+class League:
+    game: str
+    options: dict[str, Any]
+    """Those that differ from the game's defaults."""
+    topology: str
+    episodes: int
+    seed: int
+    standings: list[Standing]
+    """Role by role, best first."""
+    rejected: list[Rejected]
+    cycles: list[list[str]]
+    """The most marked. Each entrant clearly beats the next, and the last beats the first."""
+    cycle_count: int
+    winners: dict[str, str]
+    """For each role, who won the knock-out, if there was one."""
+    matches: list[Match] = field(repr=False)
+    bracket: list[Duel] = field(repr=False)
+    strategies: list[Strategy] = field(repr=False)
+    """In the order of the standings."""
+    folder: Path | None = None
+
+    @property
+    def roles(self) -> list[str]:
+        return list(dict.fromkeys(standing.role for standing in self.standings))
+
+    def places(self, role: str) -> list[int]:
+        return [place for place, standing in enumerate(self.standings) if standing.role == role]
+
+    def cross_table(self) -> np.ndarray:
+        """The share of episodes that each row won against each column, with a draw as half; NaN if they never met."""
+        table = np.full((len(self.standings),) * 2, np.nan)
+        a, b, wins, draws = np.array([match[:4] for match in self.matches]).T
+        table[a, b] = (wins + draws / 2) / self.episodes
+        table[b, a] = 1 - table[a, b]
+        return table

@@ -1,0 +1,57 @@
+"""`arena.play`: one match between two strategies."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.game.loader import GameLike
+from arena.gp.programs import Programs
+from arena.matches.common import Options, engine_of, given_or_drawn, thread_count
+from arena.matches.episode import Episode
+from arena.matches.finding import StrategyLike, find_strategy
+from arena.matches.recordings import take_of
+from arena.matches.replays import write_replay
+from arena.matches.runner import Runner
+from arena.store.files import claim_file
+
+
+@dataclass(frozen=True)
+class Played:
+    """Pairs are in the order A, B."""
+
+    names: tuple[str, str]
+    episodes: int
+    wins: tuple[int, int]
+    draws: int
+    scores: tuple[float, float]
+    """Means over the episodes, without shaping."""
+    seed: int
+
+
+def play(
+    game: GameLike,
+    a: StrategyLike,
+    b: StrategyLike,
+    *,
+    episodes: int = 16,
+    options: Options = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    replay: Path | str | None = None,
+    overwrite: bool = False,
+) -> Played:
+    """In a two-role game A takes the first role. In a one-role game each start is played from both ends.
+
+    `replay` names a file in which to record every episode, for `arena.watch`.
+    """
+    if replay is not None:
+        claim_file(Path(replay), overwrite)
+    engine, seed = engine_of(game, options), given_or_drawn(seed)
+    first, second = (find_strategy(name, engine, seat.role.name) for name, seat in zip((a, b), engine.seats))
+    programs = [Programs.of([strategy.compile(engine)]) for strategy in (first, second)]
+    results = Runner(engine, programs, thread_count(threads)).play([(0, 0)], seed, episodes)
+    if replay is not None:
+        pair, names = [group[0] for group in programs], (first.name, second.name)
+        takes = (take_of(Episode(engine, pair, seed, index), names) for index in range(episodes))
+        write_replay(Path(replay), engine.game.name, seed, episodes, takes)
+    wins, scores = tuple(results.wins[0].tolist()), tuple(results.scores[0].tolist())
+    return Played((first.name, second.name), episodes, wins, int(results.draws[0]), scores, seed)

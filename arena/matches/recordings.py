@@ -1,0 +1,69 @@
+"""An episode as pictures: all that the viewer, a clip or a replay needs, and nothing of the game's code."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from arena.game.blame import blame
+from arena.game.shapes import FAR, Shape
+from arena.matches.episode import Episode
+
+View = tuple[float, float, float, float]
+"""Left, bottom, right and top."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    step: int
+    shapes: tuple[Shape, ...]
+    scoreboard: tuple[float, float]
+    over: bool = False
+    winner: int | None = None
+
+
+@dataclass(frozen=True)
+class Take:
+    """Pairs are by side."""
+
+    names: tuple[str, str]
+    notes: tuple[str, str]
+    """A few words under each name."""
+    view: View
+    pace: float
+    frames: Iterable[Frame]
+    """Made as they are asked for, and only once."""
+
+    def __post_init__(self) -> None:
+        left, bottom, right, top = self.view
+        if not (1 / FAR < right - left < FAR and 1 / FAR < top - bottom < FAR):
+            raise ValueError(f"view is (left, bottom, right, top), with some room between them, not {self.view}")
+        if not 0.01 <= self.pace <= 10_000:
+            raise ValueError(f"pace is from 0.01 to 10,000 steps a second, not {self.pace}")
+
+    @property
+    def aspect(self) -> float:
+        left, bottom, right, top = self.view
+        return (right - left) / (top - bottom)
+
+
+def take_of(episode: Episode, names: Sequence[str], notes: Sequence[str] | None = None) -> Take:
+    """`names` and `notes` are A's and B's. The episode is played as its frames are read."""
+    game, engine = episode.game, episode.engine
+    notes = notes or ["" if engine.symmetric else seat.role.name for seat in engine.seats]
+    with blame(game.path):
+        left, bottom, right, top = map(float, game.view)
+        view = left, bottom, right, top
+        return Take(episode.by_side(names), episode.by_side(notes), view, float(game.pace), _frames(episode))
+
+
+def _frames(episode: Episode) -> Iterator[Frame]:
+    before: tuple[Shape, ...] = ()
+    while True:
+        shapes = episode.shapes()
+        # Most shapes never change. Sharing them keeps a long episode small.
+        before = (*(old if old == new else new for old, new in zip(before, shapes)), *shapes[len(before) :])
+        first, second = (score if math.isfinite(score) else 0.0 for score in episode.scoreboard)
+        yield Frame(episode.clock, before, (first, second), episode.over, episode.winner)
+        if episode.over:
+            return
+        episode.advance()

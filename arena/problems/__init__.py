@@ -1,1 +1,0 @@
-"""Problems that are not games: tables, fitness cases and bit strings."""

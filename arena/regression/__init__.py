@@ -1,0 +1,1 @@
+"""Formulas for tables and for problems made of fitness cases."""

@@ -1,0 +1,81 @@
+"""A model as a formula to read, and as plain Python."""
+
+import textwrap
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from arena.regression.formulas import number_text, sum_text
+
+if TYPE_CHECKING:
+    from arena.regression.model import Model
+
+_NUMBER = '''def number(cell, mean):
+    """A missing cell takes the training mean."""
+    return mean if cell is None or cell != cell else float(cell)
+'''
+
+
+def formula_of(model: "Model") -> str:
+    classes = model.target.classes
+    if len(classes) == 2 and not model.terms:
+        return repr(classes[model.decide(np.array(model.weights)).item()])
+    if len(classes) > 2:
+        return _many_classes(model)
+    score = sum_text(list(zip(model.weights[0], [*model.terms, ""])))
+    if classes:
+        return f"{classes[1]!r} if {score} > {number_text(model.threshold)} else {classes[0]!r}"
+    if model.limits:
+        return f"min(max({score}, {number_text(model.limits[0])}), {number_text(model.limits[1])})"
+    return score
+
+
+def _many_classes(model: "Model") -> str:
+    """Long terms are written once, in a list."""
+    long = [term for term in model.terms if not term.isidentifier()]
+    short = [f"terms[{long.index(term)}]" if term in long else term for term in model.terms]
+    lines = ["terms = [", *(f"    {term}," for term in long), "]"] if long else []
+    sums = [sum_text(list(zip(weights, [*short, ""]))) for weights in model.weights]
+    labels = model.target.classes
+    lines += ["scores = {", *(f"    {label!r}: {text}," for label, text in zip(labels, sums)), "}"]
+    if not model.follows_costs:
+        return "\n".join([*lines, "prediction = max(scores, key=scores.get)"])
+    odds = [f"exp(scores[{label!r}] - max(scores.values()))" for label in labels]
+    costs = [sum_text(list(zip(column, odds))) for column in model.target.cost_matrix.T.tolist()]
+    lines += ["costs = {", *(f"    {label!r}: {text}," for label, text in zip(labels, costs)), "}"]
+    return "\n".join([*lines, "prediction = min(costs, key=costs.get)"])
+
+
+def legend_of(model: "Model") -> dict[str, str]:
+    legend, used = {}, model.used
+    for feature in (feature for feature in model.columns.features if feature.name in used):
+        if feature.kind == "text":
+            legend[feature.name] = f"1 if {feature.column!r} is {feature.category!r}, else 0"
+        elif feature.kind == "date":
+            legend[feature.name] = f"{feature.column!r} in days since 1970"
+        elif feature.name != feature.column:
+            legend[feature.name] = f"column {feature.column!r}"
+    return legend
+
+
+def python_of(model: "Model") -> str:
+    reads, used = [], model.used
+    for feature in (feature for feature in model.columns.features if feature.name in used):
+        cell = f"row[{feature.column!r}]"
+        if feature.kind == "text":
+            reads.append(f"{feature.name} = float(str({cell}).strip() == {feature.category!r})")
+        else:
+            remark = "  # in days since 1970" * (feature.kind == "date")
+            reads.append(f"{feature.name} = number({cell}, {feature.mean!r}){remark}")
+    baseline = model.decide(np.array(model.fallback)[:, None]).item()
+    formula = model.formula if len(model.target.classes) > 2 else f"prediction = {model.formula}"
+    body = [
+        *reads,
+        "try:",
+        textwrap.indent(formula, "    "),
+        "except (ArithmeticError, ValueError):  # the formula is undefined on this row",
+        f"    prediction = {model.target.classes[baseline] if model.target.classes else baseline!r}",
+        "return prediction",
+    ]
+    function = "def predict(row):\n" + textwrap.indent("\n".join(body), "    ")
+    return f"from math import cos, exp, log, sin, sqrt, tanh\n\n\n{_NUMBER}\n\n{function}\n"

@@ -1,1 +1,0 @@
-"""Figures, HTML pages and CSV files, and the measuring behind them. Nothing here feeds back into evolution."""

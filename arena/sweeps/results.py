@@ -1,0 +1,120 @@
+"""What a sweep found, and its CSV files."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from arena.pages.page import write_csv
+from arena.sweeps.statistics import Comparison, Estimate, compare, estimate, margin
+from arena.sweeps.sweep_file import SweepFile
+from arena.sweeps.verdicts import Curve, Trial, Verdict
+
+_CURVE_POINTS = 60
+
+
+@dataclass(frozen=True)
+class Swept:
+    file: SweepFile = field(repr=False)
+    folder: Path
+    runs: list[Trial] = field(repr=False)
+    verdict: Verdict = field(repr=False)
+    reused: int
+    """Runs that were already in the folder."""
+    seconds: float
+
+    @property
+    def finished(self) -> list[Trial]:
+        return [trial for trial in self.runs if trial.outcome]
+
+    @property
+    def failed(self) -> list[Trial]:
+        return [trial for trial in self.runs if not trial.outcome]
+
+    @cached_property
+    def figures(self) -> list[str]:
+        """The names of all that was measured."""
+        return list(dict.fromkeys(["quality", *(name for trial in self.runs for name in trial.figures)]))
+
+    def samples(self, figure: str = "quality") -> dict[str, dict[int, float]]:
+        """By treatment and seed."""
+        samples: dict[str, dict[int, float]] = {}
+        for trial in self.runs:
+            if not math.isnan(trial.figures.get(figure, math.nan)):
+                samples.setdefault(trial.treatment, {})[trial.seed] = trial.figures[figure]
+        return samples
+
+    def summary(self, figure: str = "quality") -> dict[str, Estimate]:
+        return {name: estimate(sample) for name, sample in self.samples(figure).items()}
+
+    def compare(self, figure: str = "quality") -> list[Comparison]:
+        least = self.verdict.rounding if figure == "quality" else 0
+        samples = {
+            name: {seed: value if abs(value) >= least else 0 for seed, value in sample.items()}
+            for name, sample in self.samples(figure).items()
+        }
+        return compare(samples, self.file.control, self.verdict.paired)
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return self.compare()
+
+    @cached_property
+    def curves(self) -> dict[str, dict[str, np.ndarray]]:
+        """By figure and treatment: rows of budget spent, the mean over runs, and the ends of its interval."""
+        grouped: dict[str, dict[str, list[Curve]]] = {}
+        for trial in self.runs:
+            for figure, curve in trial.curves.items():
+                grouped.setdefault(figure, {}).setdefault(trial.treatment, []).append(curve)
+        mean = mean_of_snapshots if self.file.kind == "game" else mean_curve
+        return {figure: {name: mean(c) for name, c in groups.items()} for figure, groups in grouped.items()}
+
+
+def mean_curve(curves: Sequence[Curve]) -> np.ndarray:
+    """It begins once every run has. A run that has ended keeps its last value."""
+    points = [np.array(curve, float) for curve in curves]
+    spent = np.unique(np.concatenate([curve[:, 0] for curve in points]))
+    spent = spent[spent >= max(curve[0, 0] for curve in points)]
+    if len(spent) > _CURVE_POINTS:
+        spent = np.linspace(spent[0], spent[-1], _CURVE_POINTS).round()
+    values = np.array([curve[np.searchsorted(curve[:, 0], spent, "right") - 1, 1] for curve in points])
+    return _with_interval(spent, values)
+
+
+def mean_of_snapshots(curves: Sequence[Curve]) -> np.ndarray:
+    """Runs take their few snapshots at slightly different moments, so all are read at those of the longest run."""
+    points = [np.array(curve, float) for curve in curves]
+    spent = max(points, key=lambda curve: curve[-1, 0])[:, 0]
+    return _with_interval(spent, np.array([np.interp(spent, *curve.T) for curve in points]))
+
+
+def _with_interval(spent: np.ndarray, values: np.ndarray) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        mean, half = values.mean(axis=0), margin(values)
+        return np.stack([spent, mean, mean - half, mean + half], axis=1)
+
+
+def write_tables(swept: Swept) -> None:
+    def write(name: str, header: list[str], rows: list[list[object]]) -> None:
+        write_csv(swept.folder / name, header, ([None if cell != cell else cell for cell in row] for row in rows))
+
+    solution = ["solution"] if any(trial.result.solution for trial in swept.finished) else []
+    rows: list[list[object]] = []
+    for trial in swept.runs:
+        facts = [getattr(trial.outcome, name, None) for name in ("spent", "generations", "seconds", *solution)]
+        rows.append([trial.treatment, trial.seed, *map(trial.figures.get, swept.figures), *facts, trial.error])
+    header = ["treatment", "seed", *swept.figures, swept.verdict.unit, "generations", "seconds", *solution, "error"]
+    write("runs.csv", header, rows)
+    rows = [[name, figure, *astuple(e)] for figure in swept.figures for name, e in swept.summary(figure).items()]
+    write("summary.csv", ["treatment", "figure", *(f.name for f in fields(Estimate))], rows)
+    write("comparisons.csv", [f.name for f in fields(Comparison)], [list(astuple(c)) for c in swept.comparisons])
+    rows = [
+        [name, figure, int(spent), *values]
+        for figure, curves in swept.curves.items()
+        for name, curve in curves.items()
+        for spent, *values in curve.tolist()
+    ]
+    write("curves.csv", ["treatment", "figure", swept.verdict.unit, "mean", "low", "high"], rows)

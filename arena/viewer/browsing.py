@@ -1,0 +1,185 @@
+"""A run as something to watch: its generations' champions, and their record against the scripted baselines."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+
+from arena.errors import ArenaError
+from arena.matches.engine import engine_for
+from arena.matches.finding import StrategyLike, baselines, find_strategy
+from arena.matches.game_runs import GameRun
+from arena.matches.rules import SCORES, WINS
+from arena.matches.starts import episode_starts
+from arena.matches.steppers import stepper_for
+from arena.matches.strategies import Strategy
+from arena.matches.yardsticks import baseline_curve
+from arena.render.chart import Curves
+from arena.viewer.shows import Entry, Show, live, unswapped
+
+STAGES, DUEL, LATEST = VIEWS = ("stages", "duel", "latest")
+MAX_STAGES = 6
+_STARTING_SECONDS = 60
+_STARTS_COMPARED = 16
+_USUAL_WINNER = 100
+"""Having the usual winner counts for far more than having the usual score."""
+_CURVE_SEED = 0
+"""A run's curve is the same whichever starts are being watched."""
+
+
+class RunShow(Show):
+    """`stages` puts several generations against one opponent, `duel` one against another, and `latest` the newest."""
+
+    def __init__(
+        self,
+        run: GameRun,
+        seed: int,
+        threads: int,
+        view: str | None = None,
+        generations: Sequence[int] = (),
+        opponent: StrategyLike | None = None,
+        role: str | None = None,
+    ) -> None:
+        self.run, self.seed, self.threads = run, seed, threads
+        self.engine = engine_for(run.load_game())
+        self.title = f"{self.engine.game.name}, {run.name}"
+        self.side = self.engine.side_of(role) if role else 0
+        """That of the role whose progress is shown."""
+        self.opponent = find_strategy(opponent, self.engine, self._role(1 - self.side)) if opponent else None
+        self.last = 0
+        self._success: dict[tuple[str, str], dict[int, float]] = {}
+        self._measured: set[int] = set()
+        self._wait_for_a_generation()
+        self.view = view or (STAGES if generations or run.champion_file(self._role(0)).exists() else LATEST)
+        if len(generations) > MAX_STAGES or (self.view == DUEL and len(generations) > 2):
+            raise ArenaError(f"A duel takes two generations, and at most {MAX_STAGES} can be shown side by side.")
+        for generation in generations:
+            run.champion(self._role(0), generation)
+        self.refresh()
+        self._chosen = {
+            self.view: [*generations, self.last][:2] if generations and self.view == DUEL else [*generations]
+        }
+
+    def _wait_for_a_generation(self) -> None:
+        """A run that has only just begun is still compiling."""
+        while not self.run.generations:
+            if not 0 <= time.time() - self.run.folder.stat().st_mtime < _STARTING_SECONDS:
+                raise ArenaError(
+                    f'{self.run.folder} has no generations yet. `arena resume "{self.run.folder}"` starts it.'
+                )
+            time.sleep(0.2)
+
+    def _role(self, side: int) -> str:
+        return self.engine.seats[side].role.name
+
+    def refresh(self) -> bool:
+        """Take in new generations, and say whether there were any."""
+        last = self.run.generations
+        if last <= self.last:
+            return False
+        # Strides double as the run grows, so that points already measured stay on the curve.
+        self.last, stride = last, 1 << (last // (40 if self.engine.game.compiled else 4)).bit_length()
+        early = [1 << power for power in range(stride.bit_length())]
+        self._champions = self._find_champions() if not self._measured else {}
+        self._plotted = sorted({*early, *range(stride, last, stride), *self._champions.values(), last})
+        new = [generation for generation in self._plotted if generation not in self._measured]
+        for curve in baseline_curve(self.engine, self.run, new, _CURVE_SEED, threads=self.threads):
+            self._success.setdefault((curve.role, curve.baseline), {}).update(zip(new, curve.success.tolist()))
+        self._measured.update(new)
+        return True
+
+    def _lines(self) -> dict[str, list[float]]:
+        return {
+            baseline: [success[generation] for generation in self._plotted]
+            for (role, baseline), success in self._success.items()
+            if role == self._role(self.side)
+        }
+
+    def _opponent(self) -> Strategy:
+        """Unless one was chosen: the baseline against which the run has gained most."""
+        known, lines = baselines(self.engine, self._role(1 - self.side)), self._lines()
+        late = self._plotted.index(self._late(self.side))
+        rivals = [name for name in lines if name != "random"] or ["random"]
+        return self.opponent or known[max(rivals, key=lambda name: lines[name][late] - lines[name][0])]
+
+    def next_opponent(self) -> None:
+        known = baselines(self.engine, self._role(1 - self.side))
+        names, now = list(known), self._opponent().name
+        self.opponent = known[names[(names.index(now) + 1) % len(names) if now in names else 0]]
+
+    def other_role(self) -> None:
+        if not self.engine.symmetric:
+            self.side, self.opponent = 1 - self.side, None
+
+    @property
+    def generations(self) -> list[int]:
+        """Those that the next episode will show."""
+        if self.view == LATEST:
+            return [self.last]
+        if self._chosen.get(self.view):
+            return self._chosen[self.view]
+        if self.view == DUEL:
+            return [1, self._late(1)]
+        # Most is learnt early, so the middle is where half of the gain had been made.
+        late, success = self._late(self.side), self._success.get((self._role(self.side), self._opponent().name), {})
+        first, final = success.get(1, 0), success.get(late, 0)
+        halfway = (g for g in sorted(success) if g < late and success[g] >= (first + final) / 2 > first)
+        return sorted({1, next(halfway, (late + 1) // 2), late})
+
+    def _late(self, side: int) -> int:
+        return self._champions.get(self._role(side), self.last)
+
+    def _find_champions(self) -> dict[str, int]:
+        """For each role, the last generation whose best went on to win the play-off, unless that was the first."""
+        roles = [role for role in self.run.roles if self.run.champion_file(role).exists()]
+        programs = {role: self.run.champion(role).program for role in roles}
+        return {
+            role: generation
+            for generation, record in enumerate(self.run.records() if roles else (), 1)
+            for role in roles
+            if self.run.champion_in(record, role).program == programs[role] and 1 < generation <= self.last
+        }
+
+    def choose(self, slot: int, generation: int) -> None:
+        self.view = STAGES if self.view == LATEST else self.view
+        chosen = list(self.generations)
+        chosen[slot % len(chosen)] = min(max(generation, 1), self.last)
+        self._chosen[self.view] = chosen
+
+    def _pairings(self) -> list[list[Strategy]]:
+        """Each is by side, under the names to show."""
+
+        def best(side: int, generation: int) -> Strategy:
+            champion = self.run.champion(self._role(side), generation)
+            return champion.model_copy(update={"name": f"generation {generation:,}"})
+
+        if self.view == DUEL:
+            return [[best(side, generation) for side, generation in enumerate(self.generations)]]
+        return [[best(self.side, g), self._opponent()][:: 1 - 2 * self.side] for g in self.generations]
+
+    def opening(self) -> int:
+        """The most typical of the first few starts, so that one fluke does not misrepresent the run."""
+        if not self.engine.game.compiled:
+            return 1
+        indices = [unswapped(self.engine, number) for number in range(1, _STARTS_COMPARED + 1)]
+        starts = episode_starts(self.seed, indices[-1] + 1, self.engine.symmetric)[:, indices]
+        oddness = np.zeros(len(indices))
+        for pair in self._pairings():
+            results = stepper_for(self.engine, [strategy.compile(self.engine) for strategy in pair]).play(starts)
+            scores, outcomes = np.nan_to_num(results[SCORES]).astype(float), results[WINS] - results[WINS + 1]
+            oddness += _USUAL_WINNER * (outcomes != np.sort(outcomes)[len(outcomes) // 2])
+            oddness += ((scores - scores.mean()) / (scores.std() or 1)) ** 2
+        return 1 + int(oddness.argmin())
+
+    def entries(self, number: int) -> list[Entry]:
+        self._shown, self._rival = self.generations, self._opponent()
+        scripted = self._rival in baselines(self.engine, self._role(1 - self.side)).values()
+        notes = ["evolved", "scripted" * scripted] if self.engine.symmetric and self.view != DUEL else None
+        index = unswapped(self.engine, number)
+        return [live(self.engine, pair, self.seed, index, [s.name for s in pair], notes) for pair in self._pairings()]
+
+    def curves(self) -> Curves:
+        """With marks at the generations that `entries` last gave."""
+        who = "Episodes won" if self.engine.symmetric else f"Episodes won as {self._role(self.side)}"
+        marks = [(g, slot if self.view == DUEL else self.side) for slot, g in enumerate(self._shown)]
+        return Curves(f"{who} against each baseline", self._plotted, self._lines(), self._rival.name, self.side, marks)

@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+
+from arena.bitstrings import cache as bit_memory
+from arena.bitstrings.population import BitGenome
+from arena.bitstrings.settings import BitSettings
+from arena.bitstrings.solving import resume_bits, solve_bits
+from arena.errors import ArenaError
+from arena.store.runs import Run
+
+
+def ones(bits):
+    return bits.sum()
+
+
+@pytest.mark.parametrize("population", [2, 3, 7, 33])
+def test_each_string_is_paid_for_once_and_within_the_budget(population):
+    seen = []
+
+    def objective(bits):
+        seen.append(tuple(bits))
+        return bits.sum()
+
+    solved = solve_bits(objective, bits=40, population=population, budget=200, seed=1)
+    assert 200 - population < solved.evaluations == len(seen) == len(set(seen)) <= 200
+    so_far = np.maximum.accumulate(np.sum(seen, axis=1))
+    assert solved.curve == tuple((i + 1, so_far[i]) for i in np.flatnonzero(np.diff(so_far, prepend=-1)))
+    assert solved.best == so_far[-1] == solved.solution.count("1")
+
+
+def test_a_budget_that_cannot_be_spent_still_ends(caplog):
+    assert solve_bits(ones, bits=3, budget=10_000, seed=1).evaluations == 8
+    assert "below its budget" in caplog.text
+
+
+def test_a_full_memory_begins_afresh(monkeypatch):
+    monkeypatch.setattr(bit_memory, "CAPACITY", 50)
+    solved = solve_bits(ones, bits=20, budget=1_000, seed=1)
+    assert solved.best == 20 and solved.evaluations <= 1_000
+
+
+@pytest.mark.parametrize("selection", ["tournament", "proportionate"])
+def test_nan_is_the_worst(selection):
+    solved = solve_bits(lambda bits: np.nan if bits[0] else bits.sum(), bits=8, selection=selection, seed=1)
+    assert (solved.best, solved.solution) == (7, "01111111")
+
+
+def test_children_mix_evenly_and_flip_one_bit_on_average():
+    rng, population, parents = np.random.default_rng(1), np.array([[False] * 50, [True] * 50]), np.repeat([0, 1], 4000)
+    mixed = BitGenome(BitSettings(bits=50, mutation=0)).children(population, parents, rng).sum(axis=1)
+    flipped = BitGenome(BitSettings(bits=50, crossover=0)).children(population, parents, rng).sum(axis=1)
+    assert (mixed.mean(), mixed.var(), flipped.mean()) == pytest.approx((25, 12.5, 1), rel=0.07)
+
+
+@pytest.mark.parametrize("problem", ["knapsack", "numbers", ones])
+def test_resuming_changes_nothing(tmp_path, problem):
+    instance = tmp_path / "items"
+    instance.write_text(f"30 400 {' '.join(map(str, np.random.default_rng(0).integers(1, 99, 60)))}")
+    given = {"seed": 1, "bits": 30, "instance": instance if problem == "knapsack" else None}
+    whole = solve_bits(problem, generations=10, out=tmp_path / "whole", **given)
+    solve_bits(problem, generations=4, out=tmp_path / "parts", **given)
+    instance.unlink()
+    run = Run(tmp_path / "parts")
+    function = problem if callable(problem) else None
+    resumed = resume_bits(run, run.description["settings"] | {"generations": 10}, None, None, function)
+    assert (resumed.curve, resumed.solution) == (whole.curve, whole.solution)
+    assert list(run.records()) == list(Run(tmp_path / "whole").records())
+
+
+def test_a_run_of_a_function_needs_it_again(tmp_path):
+    solve_bits(ones, bits=8, generations=2, out=tmp_path)
+    with pytest.raises(ArenaError, match="give the function again"):
+        resume_bits(Run(tmp_path), Run(tmp_path).description["settings"], None, None)
+
+
+@pytest.mark.parametrize(
+    ("problem", "given", "message"),
+    [
+        ("knapsack", {}, "--instance"),
+        ("knapsack", {"instance": "no-such-file"}, "Cannot read"),
+        ("number", {}, "Did you mean 'numbers'"),
+        ("numbers", {"dimensions": 3}, "equal dimensions"),
+        ("numbers", {"surrogate": True}, "needs an objective"),
+        ("numbers", {"populaton": 3}, "Did you mean 'population'"),
+        ("numbers", {"shared_opponents": True, "topology": "round-robin"}, "k-random only"),
+        (ones, {}, "bits=100"),
+        (ones, {"bits": 8, "budget": 5}, "budget of 30"),
+        (ones, {"bits": 100_000, "population": 1_000}, "at most"),
+        (ones, {"bits": 8, "real": 31}, "more than the population"),
+        (lambda: 1, {"bits": 8}, "function of one bit string"),
+        (lambda bits: None, {"bits": 8}, "returned None"),
+        (lambda bits: bits, {"bits": 8}, "one number"),
+        (lambda first, second: "1", {"bits": 8}, "lead"),
+    ],
+)
+def test_bad_input_is_refused(problem, given, message):
+    with pytest.raises(ArenaError, match=message):
+        solve_bits(problem, **given)
+
+
+def test_settings_that_do_nothing_are_pointed_out(caplog):
+    solve_bits(ones, bits=8, generations=1, alpha=0.5, topology="round-robin", opponents=15)
+    assert [record.message.split("'")[1] for record in caplog.records] == ["topology", "alpha"]

@@ -29,8 +29,8 @@ def built_in_strategies(engine: Engine, role: str) -> dict[str, Strategy]:
 
 
 def baselines(engine: Engine, role: str) -> dict[str, Strategy]:
-    """The scripted strategies, which evolution never meets."""
-    return {name: s for name, s in built_in_strategies(engine, role).items() if "champion" not in name}
+    """The scripted strategies. Only an evolved one records the senses that it was evolved with."""
+    return {name: s for name, s in built_in_strategies(engine, role).items() if not s.senses}
 
 
 def run_of(name: str | Path) -> tuple[GameRun, int | None] | None:

@@ -46,6 +46,8 @@ class GameRun(Run):
 
     def keep_copy(self, game: Game) -> None:
         """A user's game and the modules beside it are copied in, so that the run opens when it is moved or sent on."""
+        for role in self.roles:
+            self.claim(f"champions/{role}.toml")
         if game.path and not is_built_in(game):
             contents = {path: path.read_bytes() for path in modules_of(game.path)} | {game.path: game.source}
             for path, content in contents.items():

@@ -1,1 +1,1 @@
-"""Files: strategies, run folders, replays and models. None holds code or a pickle, and each has a format number."""
+"""Reading and writing files and folders safely. Nothing here knows what a run, a league or a model is for."""

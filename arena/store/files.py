@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from arena.errors import ArenaError
+from arena.store.text import encoding_of
 
 MAX_TEXT_BYTES = 1_000_000
 MAX_RECORD_BYTES = 50_000_000
@@ -31,17 +32,18 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     partial = path.with_name(f".{path.name}.partial")
     try:
         with naming(path):
-            with partial.open("wb") as file:
+            partial.unlink(missing_ok=True)  # one that is there already may be a link or a pipe
+            with partial.open("xb") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            _replace(partial, path)
+            replace(partial, path)
     finally:
         with suppress(OSError):
             partial.unlink()
 
 
-def _replace(new: Path, old: Path) -> None:
+def replace(new: Path, old: Path) -> None:
     """Windows refuses for as long as a viewer or a virus scanner is reading the old file."""
     for pause in _PAUSES:
         with suppress(PermissionError):
@@ -72,22 +74,24 @@ def write_text(path: Path, text: str) -> None:
         file.write(encoded(text))
 
 
-def read_text(path: Path, limit: int) -> str:
+def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
+    """Without an `encoding`, the file is read in the one that a user's editor gave it."""
     try:
         with path.open("rb") as file:
             content = file.read(limit + 1)  # a pipe or a device does not tell its size
         if len(content) > limit:
             raise ArenaError(f"{path} is larger than the limit of {limit:,} bytes for such a file.")
-        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        return content.decode(encoding or encoding_of(content)).replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
-        raise ArenaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise ArenaError(f"{path} is not text that Arena can read. Save it as UTF-8.") from None
 
 
-def read_document(path: Path, limit: int = MAX_TEXT_BYTES) -> dict[str, Any]:
-    """A .json file, or else a TOML one."""
-    language, text = "JSON" if path.suffix == ".json" else "TOML", read_text(path, limit)
+def read_document(path: Path, limit: int = MAX_TEXT_BYTES, encoding: str | None = None) -> dict[str, Any]:
+    """A .json file, which Arena wrote, or else a TOML one."""
+    language = "JSON" if path.suffix == ".json" else "TOML"
+    text = read_text(path, limit, "utf-8-sig" if language == "JSON" else encoding)
     too_deep = ArenaError(f"{path} is nested too deeply: the limit is {MAX_NESTING} levels.")
     if language == "TOML" and _LONG_KEY.search(text):
         raise too_deep
@@ -126,12 +130,14 @@ def _faulty_line(text: str, error: ValueError) -> str:
     return f"{hint}\n    {line:.100}"
 
 
-def check_format(document: Mapping[str, Any], newest: int, path: Path) -> None:
+def check_format(document: Mapping[str, Any], newest: int, path: Path) -> int:
+    """The document's format number, which is from 1 to `newest`. The caller migrates an older one."""
     number = document.get("format")
     if isinstance(number, int) and number > newest:
         raise ArenaError(f"{path} has format {number}, and this Arena reads up to {newest}. Upgrade Arena.")
-    if number != newest:
+    if type(number) is not int or number < 1:
         raise ArenaError(f"{path} needs the line `format = {newest}`, if it is one of Arena's files at all.")
+    return number
 
 
 def claim_file(path: Path, overwrite: bool) -> None:
@@ -156,7 +162,8 @@ def claim_folder(folder: Path, marker: str, overwrite: bool) -> None:
 def _is_ours(marker: Path) -> bool:
     """Other programs have files of the same names."""
     try:
-        return type(read_document(marker, MAX_RECORD_BYTES).get("format")) is int
+        is_plain = marker.is_file() and not marker.is_symlink()
+        return is_plain and type(read_document(marker, MAX_RECORD_BYTES).get("format")) is int
     except ArenaError:
         return False
 

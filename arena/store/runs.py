@@ -2,29 +2,39 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
-
-from filelock import FileLock, Timeout
+from typing import IO, Any, Self
 
 from arena.errors import ArenaError
-from arena.store.checksums import Arrays as Arrays
-from arena.store.checksums import checksum_of, read_arrays, sealed, unsealed, write_arrays
-from arena.store.files import MAX_RECORD_BYTES, check_format, claim_folder, encoded, naming, read_document, write_text
+from arena.store.arrays import Arrays as Arrays
+from arena.store.arrays import read_arrays, write_arrays
+from arena.store.checksums import checksum_of, sealed, unsealed
+from arena.store.files import (
+    MAX_RECORD_BYTES,
+    MAX_TEXT_BYTES,
+    check_format,
+    claim_folder,
+    encoded,
+    naming,
+    read_document,
+    read_text,
+    replacing,
+    write_text,
+)
+from arena.store.folders import check_free, inside, locked, names_in, remove_files, replacing_files
+from arena.store.migrations import files_of_format_1, upgraded
 
-FORMAT = 1
+FORMAT = 2
 MODEL, ROWS, SOLUTION = "model.json", "rows.npz", "champions/solution.json"
 LIMITS = ("generations", "budget", "time")
 """The only settings that change once a run has begun."""
 
-_DESCRIPTION, _LOG, _CHECKPOINT = "run.json", "generations.jsonl", "checkpoint.npz"
-_TABLES = ("generations", "baselines", "measures", "ancestors", "notices", "cases")
-_REPORT = ("report.html", *(f"report/{name}.csv" for name in _TABLES))
-_RESULTS = {"fit": (ROWS, MODEL), "formula": (ROWS, SOLUTION)}
+_DESCRIPTION, _LOG, _CHECKPOINT, _FILES = "run.json", "generations.jsonl", "checkpoint.npz", "run-files.txt"
 
 
 def is_run(folder: Path) -> bool:
@@ -35,16 +45,23 @@ class Run:
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
 
+    def path(self, name: str) -> Path:
+        """Where to read one of the run's files. A link out of the folder is refused."""
+        return inside(self.folder, name)
+
     @cached_property
     def description(self) -> dict[str, Any]:
         """`kind`, `settings`, and whatever else that kind needs to begin again."""
         if not is_run(self.folder):
             raise ArenaError(f"{self.folder} is not a run folder: it has no {_DESCRIPTION}.")
-        path = self.folder / _DESCRIPTION
+        path = self.path(_DESCRIPTION)
         description = read_document(path, MAX_RECORD_BYTES)
         check_format(description, FORMAT, path)
         try:
-            return unsealed(description)
+            description = unsealed(description)
+            if not isinstance(description.get("kind"), str) or not isinstance(description.get("settings"), dict):
+                raise ValueError("it has no kind or no settings")
+            return description
         except ValueError:
             raise ArenaError(
                 f"{path} is damaged, edited or not Arena's. Undo the change, or begin a run in another folder. "
@@ -62,46 +79,79 @@ class Run:
         return checksum_of({name: value for name, value in self.description["settings"].items() if name not in LIMITS})
 
     @contextmanager
-    def writing(self) -> Iterator["Run"]:
-        """Hold the run against other processes. The system lets go if this one dies."""
-        try:
-            lock = FileLock(self.folder / ".lock").acquire(timeout=0)
-        except Timeout:
-            raise ArenaError(f"Another process is writing {self.folder}. Wait for it, or stop it.") from None
-        with lock:
+    def writing(self) -> Iterator[Self]:
+        """Hold the run against other processes."""
+        with locked(self.folder):
             yield self
 
     @contextmanager
-    def creating(self, description: Mapping[str, Any], overwrite: bool) -> Iterator["Run"]:
-        """Begin a new run here, and hold it."""
+    def creating(self, description: Mapping[str, Any], overwrite: bool, results: Iterable[str] = ()) -> Iterator[Self]:
+        """Begin a new run here, and hold it. It is refused if a user's file has the name of one of `results`."""
         claim_folder(self.folder, _DESCRIPTION, overwrite)
         with self.writing():
             claim_folder(self.folder, _DESCRIPTION, overwrite)  # another process may have come and gone meanwhile
-            if is_run(self.folder):
-                Run(self.folder)._clear()
+            earlier = Run(self.folder).files() if is_run(self.folder) else []
+            check_free(self.folder, results, earlier)
+            remove_files(self.folder, [_CHECKPOINT, _LOG, *earlier, _FILES])
             self.describe(description)
             yield self
 
-    def _clear(self) -> None:
-        """Remove what this run and its report made, by name: the user may keep files in the same folders."""
-        names = (_CHECKPOINT, _LOG, *_REPORT, *_RESULTS.get(self.description["kind"], ()))
-        roles = self.description.get("senses", ())
-        champions = [path for path in self.folder.glob("champions/*.toml") if path.stem in roles]
-        for path in (*(self.folder / name for name in names), *champions):
-            path.unlink(missing_ok=True)
-        for name in ("champions", "report"):
-            with suppress(OSError):  # only an empty one goes
-                (self.folder / name).rmdir()
+    def files(self) -> list[str]:
+        """The results and reports that this run wrote, and so may replace. The user's own may be beside them."""
+        is_format_1 = self.description["format"] == 1  # first, so that a folder which is not Arena's is refused
+        if self.path(_FILES).is_file():
+            return read_text(self.path(_FILES), MAX_TEXT_BYTES, "utf-8").splitlines()
+        implied = files_of_format_1(self.description) if is_format_1 else []
+        return [name for name in implied if os.path.lexists(self.folder / name)]
+
+    def claim(self, name: str) -> Path:
+        """Where to write one of the run's results, which is added to its `files`."""
+        check_free(self.folder, [name], self.files())
+        if name not in self.files():
+            self._list([name])
+        return self.folder / name
+
+    def _list(self, names: Iterable[str]) -> None:
+        """It appends, because a report may be written while the run goes on."""
+        listed = self.files()
+        new = [name for name in names if name not in listed]
+        lines = new if self.path(_FILES).exists() else listed + new
+        with self._appending(_FILES) as file:
+            file.write(encoded("".join(f"{name}\n" for name in lines)))
+
+    @contextmanager
+    def replacing_report(self) -> Iterator[Path]:
+        """Yields an empty folder for report.html and report/, which then replace the earlier report as a whole."""
+        earlier = [name for name in self.files() if name == "report.html" or name.startswith("report/")]
+        with replacing_files(self.folder, earlier) as folder:
+            yield folder
+            check_free(self.folder, names_in(folder), earlier)
+            self._list(names_in(folder))
+
+    @contextmanager
+    def _appending(self, name: str) -> Iterator[IO[bytes]]:
+        path = self.path(name)
+        if path.exists() and path.stat().st_nlink > 1:  # a hard link: the file's other names must keep their content
+            with replacing(path) as copy, path.open("rb") as shared:
+                shutil.copyfileobj(shared, copy)
+        with naming(path), path.open("ab") as file:
+            yield file
+
+    def upgrade(self) -> None:
+        """Bring a run of an earlier format to today's. The caller holds the run."""
+        if self.description["format"] < FORMAT:
+            self._list([])
+            self.describe(upgraded(self.description))
 
     def append(self, record: Mapping[str, Any]) -> None:
-        line = encoded(json.dumps(sealed(record, self.key), ensure_ascii=False) + "\n")
-        with naming(self.folder / _LOG), (self.folder / _LOG).open("ab") as log:
-            log.write(line)
+        self.upgrade()
+        with self._appending(_LOG) as log:
+            log.write(encoded(json.dumps(sealed(record, self.key), ensure_ascii=False) + "\n"))
 
     def _lines(self) -> Iterator[bytes]:
         """Whole lines only: the last may be half written."""
-        if (self.folder / _LOG).is_file():
-            with (self.folder / _LOG).open("rb") as log:
+        if (path := self.path(_LOG)).is_file():
+            with path.open("rb") as log:
                 while (line := log.readline(MAX_RECORD_BYTES)).endswith(b"\n"):
                     yield line
 
@@ -126,18 +176,18 @@ class Run:
         if sum(1 for _ in islice(self.records(), generations)) < generations:
             raise self._damaged(f"{self.folder / _LOG} is missing or cut short")
         size = sum(map(len, islice(self._lines(), generations)))
-        with (self.folder / _LOG).open("ab") as log:
+        with self._appending(_LOG) as log:
             log.truncate(size)
 
     def save_checkpoint(self, arrays: Arrays) -> None:
-        with naming(self.folder / _LOG), (self.folder / _LOG).open("ab") as log:
+        with self._appending(_LOG) as log:
             os.fsync(log.fileno())  # the log must never be behind the checkpoint
         write_arrays(self.folder / _CHECKPOINT, arrays, self.key)
 
     @contextmanager
     def checkpoint(self) -> Iterator[Arrays | None]:
         """The last checkpoint, or None. Faults that show while it is put to use are reported as damage."""
-        path = self.folder / _CHECKPOINT
+        path = self.path(_CHECKPOINT)
         try:
             yield read_arrays(path, self.key) if path.is_file() else None
         except ArenaError:

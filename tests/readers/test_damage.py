@@ -17,7 +17,7 @@ from arena.gp.printing import to_lines
 from arena.matches.engine import engine_for
 from arena.matches.replays import Replay
 from arena.regression.model import Model
-from arena.store.checksums import read_arrays
+from arena.store.arrays import read_arrays
 from arena.store.runs import Run
 from arena.sweeps.sweep_file import read_sweep
 from arena.tables.reading import read_table

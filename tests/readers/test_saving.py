@@ -81,7 +81,7 @@ def test_saving_waits_for_a_reader_as_windows_demands(tmp_path, monkeypatch):
 
 
 def test_a_file_name_that_is_not_utf_8_can_be_recorded(tmp_path):
-    Run(tmp_path).describe({"table": "caf\udce9.csv"})
+    Run(tmp_path).describe({"kind": "fit", "settings": {}, "table": "caf\udce9.csv"})
     assert Run(tmp_path).description["table"] == "caf\udce9.csv"
 
 

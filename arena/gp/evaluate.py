@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from arena.gp.language import Language
+from arena.gp.language import CONSTANT, Language
+from arena.gp.parsing import Tree
 from arena.gp.primitives import VECTOR, Primitive
 from arena.gp.programs import Program, Programs
 from arena.lanes.operations import FLOAT
@@ -27,6 +28,24 @@ def evaluate(
         return seen[position]
 
     return language.fold(program, leaf, branch)
+
+
+def evaluate_tree(language: Language, root: Tree, inputs: Mapping[str, Number], known: dict[Tree, Number]) -> Number:
+    """One part of a program as it was parsed. `known` has the values worked out so far, and gains the new ones."""
+    stack = [root]
+    while stack:  # not recursive: a long chain of tests is deeper than Python's stack
+        tree = stack.pop()
+        if tree in known:
+            continue
+        if waiting := [child for child in tree.children if child not in known]:
+            stack += [tree, *waiting]
+        elif primitive := language.primitive(tree.symbol):
+            known[tree] = primitive.function(*(known[child] for child in tree.children))
+        elif tree.symbol == CONSTANT:
+            known[tree] = Value.of(np.float32(tree.constant))
+        else:
+            known[tree] = inputs[language.input_names[tree.symbol - language.first_input]]
+    return known[root]
 
 
 def evaluate_programs(language: Language, programs: Programs, inputs: np.ndarray) -> np.ndarray:

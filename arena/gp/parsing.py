@@ -1,15 +1,15 @@
 """Reads a program from its text form: named expressions in a small part of Python's syntax, never executed."""
 
 import ast
-import re
-import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import NamedTuple, NoReturn
 
 import numpy as np
 
 from arena.errors import ArenaError, suggest
+from arena.gp.expressions import TOO_DEEP, ExpressionError, one_line, syntax_tree
 from arena.gp.language import CONSTANT, Language
 from arena.gp.primitives import NUMBER, TYPE_NAMES, VECTOR
 from arena.gp.programs import Program
@@ -21,21 +21,29 @@ _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH}. Give its parts names of their own"
 
 
-class _Tree(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Tree:
     """A named value is shared, not copied, wherever it is used, so a blow-up is seen before it is built."""
 
     symbol: int
-    children: tuple["_Tree", ...] = ()
+    children: tuple["Tree", ...] = ()
     constant: float = 0.0
     size: int = 1
 
 
-_ZERO, _ONE = _Tree(CONSTANT), _Tree(CONSTANT, constant=1.0)
+class Parts(NamedTuple):
+    """A program as its author wrote it, and what every part of that means."""
+
+    lines: dict[str, ast.expr]
+    trees: dict[ast.expr, Tree]
+
+
+_ZERO, _ONE = Tree(CONSTANT), Tree(CONSTANT, constant=1.0)
 
 
 def parse(language: Language, lines: Mapping[str, str]) -> Program:
     """`lines` gives each output an expression. Other names are values that later lines may use."""
-    names = {name: _Tree(symbol) for symbol, name in enumerate(language.inputs, language.first_input)}
+    names = _input_trees(language)
     for output in language.outputs:
         if output not in lines:
             near = get_close_matches(output, [name for name in lines if name not in language.outputs], n=1)
@@ -53,25 +61,37 @@ def parse(language: Language, lines: Mapping[str, str]) -> Program:
     return Program(np.array([n.symbol for n in nodes], np.int16), np.array([n.constant for n in nodes], np.float32))
 
 
-class _Line:
-    def __init__(self, language: Language, names: Mapping[str, _Tree], name: str, text: str) -> None:
-        self.language, self.names, self.name = language, names, name
-        # Comments go first: once the lines are joined, one would hide all the lines after it.
-        self.text = " ".join(re.sub("#.*", "", text).split())
-        self.depth = 0
+def parse_parts(language: Language, lines: Mapping[str, str]) -> Parts:
+    """Reads lines as `parse` does, for showing a program at work."""
+    names, parts = _input_trees(language), Parts({}, {})
+    for name, text in lines.items():
+        line = _Line(language, names, name, text)
+        tree = line.read()
+        for node in ast.walk(line.syntax):
+            if isinstance(node, ast.IfExp):
+                line.value(node.test)  # the program itself has no use for a test's value alone
+        names[name], parts.lines[name] = tree, line.syntax
+        parts.trees.update(line.trees)
+    return parts
 
-    def read(self) -> _Tree:
-        if len(self.text) > MAX_CHARACTERS:
-            self.refuse(0, f"it is longer than the limit of {MAX_CHARACTERS:,} characters")
+
+def _input_trees(language: Language) -> dict[str, Tree]:
+    return {name: Tree(symbol) for symbol, name in enumerate(language.inputs, language.first_input)}
+
+
+class _Line:
+    def __init__(self, language: Language, names: Mapping[str, Tree], name: str, text: str) -> None:
+        self.language, self.names, self.name = language, names, name
+        self.text = one_line(text)
+        self.depth = 0
+        self.trees: dict[ast.expr, Tree] = {}
         try:
-            with warnings.catch_warnings(action="ignore"):
-                expression = ast.parse(self.text, mode="eval").body
-        except (RecursionError, MemoryError):
-            self.refuse(0, _TOO_DEEP)
-        except (SyntaxError, ValueError) as error:
-            problem = getattr(error, "msg", str(error))
-            self.refuse((getattr(error, "offset", 0) or 1) - 1, _TOO_DEEP if "too many nested" in problem else problem)
-        tree = self.value(expression)
+            self.syntax = syntax_tree(self.text, MAX_CHARACTERS)
+        except ExpressionError as error:
+            self.refuse(error.column, _TOO_DEEP if error.problem == TOO_DEEP else error.problem)
+
+    def read(self) -> Tree:
+        tree = self.value(self.syntax)
         wanted = self.language.outputs.get(self.name, self.type(tree))
         if self.type(tree) != wanted:
             self.refuse(0, f"it must be a {TYPE_NAMES[wanted]}, but this is a {TYPE_NAMES[self.type(tree)]}")
@@ -84,25 +104,27 @@ class _Line:
         stop = "" if problem[-1] in ".?" else "."
         raise ArenaError(f"In '{self.name}' at character {column + 1}: {problem}{stop}\n{excerpt}")
 
-    def type(self, tree: _Tree) -> int:
+    def type(self, tree: Tree) -> int:
         return self.language.types[tree.symbol]
 
-    def value(self, node: ast.expr) -> _Tree:
+    def value(self, node: ast.expr) -> Tree:
+        if node in self.trees:
+            return self.trees[node]
         self.depth += 1
         if self.depth > MAX_DEPTH:
             self.refuse(node, _TOO_DEEP)
-        tree = self._value(node)
+        tree = self.trees[node] = self._value(node)
         self.depth -= 1
         return tree
 
-    def _value(self, node: ast.expr) -> _Tree:
+    def _value(self, node: ast.expr) -> Tree:
         match node:
             case ast.Constant(int() | float() as number):
                 if abs(number) > 3.4028235e38:
                     self.refuse(node, "this number is beyond the limit of 3.4e38")
-                return _Tree(CONSTANT, constant=float(number))
+                return Tree(CONSTANT, constant=float(number))
             case ast.UnaryOp(ast.USub(), ast.Constant() as digits) if digits.col_offset == node.col_offset + 1:
-                return _Tree(CONSTANT, constant=-self.value(digits).constant)
+                return Tree(CONSTANT, constant=-self.value(digits).constant)
             case ast.UnaryOp(ast.USub(), operand):
                 return self.call(node, "-", self.value(operand))
             case ast.UnaryOp(ast.UAdd(), operand):
@@ -131,7 +153,7 @@ class _Line:
                 return self.choose(node, _ONE, _ZERO)
         self.refuse(node, "a program may use only numbers, names, + - * /, .x, .y, functions and 'a if test else b'")
 
-    def choose(self, test: ast.expr, then: _Tree, otherwise: _Tree) -> _Tree:
+    def choose(self, test: ast.expr, then: Tree, otherwise: Tree) -> Tree:
         """Every test comes down to the one primitive, `then if left > right else otherwise`."""
         if self.type(then) != self.type(otherwise):
             self.refuse(test, "one branch of this test is a number and the other a vector")
@@ -158,18 +180,18 @@ class _Line:
                 self.refuse(test, "compare two numbers at a time, as in 'a < b and b < c'")
         return self.call(test, "if", self.truth(test), _ZERO, then, otherwise)
 
-    def truth(self, test: ast.expr) -> _Tree:
+    def truth(self, test: ast.expr) -> Tree:
         """A tree that is positive when Python would take `test` as true, and otherwise 0."""
         tree = self.number(test)
         return tree if isinstance(test, ast.Compare | ast.BoolOp) else self.call(test, "abs", tree)
 
-    def number(self, node: ast.expr) -> _Tree:
+    def number(self, node: ast.expr) -> Tree:
         tree = self.value(node)
         if self.type(tree) != NUMBER:
             self.refuse(node, "a test needs a number, but this is a vector. Take its length(...), .x or .y")
         return tree
 
-    def call(self, node: ast.expr, name: str, *arguments: _Tree) -> _Tree:
+    def call(self, node: ast.expr, name: str, *arguments: Tree) -> Tree:
         forms = {p.arguments: symbol for symbol, p in enumerate(self.language.primitives, 1) if p.name == name}
         given = tuple(map(self.type, arguments))
         if given not in forms:
@@ -178,4 +200,4 @@ class _Line:
         size = 1 + sum(argument.size for argument in arguments)
         if size > MAX_NODES:
             self.refuse(node, f"with named values written out it has more than the limit of {MAX_NODES:,} nodes")
-        return _Tree(forms[given], arguments, size=size)
+        return Tree(forms[given], arguments, size=size)

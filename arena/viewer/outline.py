@@ -2,16 +2,12 @@
 
 import ast
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from arena.errors import ArenaError
-from arena.gp.evaluate import evaluate
+from arena.gp.evaluate import evaluate_tree
 from arena.gp.language import Language
-from arena.gp.parsing import parse
-from arena.gp.primitives import NUMBER, VECTOR
-from arena.gp.programs import Program
+from arena.gp.parsing import Tree, parse_parts
 from arena.lanes.value import Number, Value
 from arena.lanes.vec import Vec
 
@@ -21,7 +17,6 @@ WIDTH = 40
 _SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.USub: "-", ast.UAdd: "+", ast.Not: "not ",
           ast.And: "and", ast.Or: "or", ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<=", ast.Eq: "==",
           ast.NotEq: "!="}  # fmt: skip
-_RESULT = "(result)"
 
 
 @dataclass(frozen=True)
@@ -39,21 +34,18 @@ class Outline:
 
     def __init__(self, language: Language, lines: Mapping[str, str]) -> None:
         self.language = language
-        self.lines = {name: ast.parse(" ".join(text.split()), mode="eval").body for name, text in lines.items()}
-        self._compiled: dict[ast.expr, tuple[Language, Program]] = {}
+        self._lines, self._trees = parse_parts(language, lines)
 
     def rows(self, senses: Mapping[str, Number]) -> list[Row]:
         """The actions come first, and then the named values from last to first, so that detail follows gist."""
-        self._names = {name: _lifted(value) for name, value in senses.items()}
-        self._values: dict[ast.expr, Number] = {}
+        self._senses = {name: _lifted(value) for name, value in senses.items()}
+        self._values: dict[Tree, Number] = {}
         blocks = {}
-        for name, node in self.lines.items():
-            value = self._value(node)
+        for name, node in self._lines.items():
             first, *rest = self._rows(node, 0, True, room=WIDTH - len(name) - 3)
             if isinstance(node, ast.IfExp):
-                first, rest = Row(0, "", _plain(value), True), [*self._rows(node, 1, True)]
+                first, rest = Row(0, "", self._value(node), True), [*self._rows(node, 1, True)]
             blocks[name] = [replace(first, text=f"{name} = {first.text}"), *rest]
-            self._names[name] = value
         needed = set(self.language.outputs)
         for name, block in reversed(blocks.items()):
             if name in needed:
@@ -65,7 +57,7 @@ class Outline:
 
     def _rows(self, node: ast.expr, depth: int, taken: bool, word: str = "if", room: int = WIDTH) -> Iterator[Row]:
         if isinstance(node, ast.IfExp):
-            holds = bool(_plain(self._value(node.test)))
+            holds = bool(self._value(node.test))
             test, *parts = self._rows(node.test, depth, taken, room=WIDTH - len(word) - 1)
             if isinstance(node.test, ast.IfExp):
                 test, parts = Row(depth, "…", None, taken), list(self._rows(node.test, depth + 1, taken))
@@ -78,7 +70,7 @@ class Outline:
                 yield Row(depth, "else", None, taken and not holds)
                 yield from self._rows(node.orelse, depth + 1, taken and not holds)
             return
-        text, value = _text_of(node), _plain(self._value(node))
+        text, value = _text_of(node), self._value(node)
         label, children = _opened(node)
         if children and (len(text) > max(room - 2 * depth, 16) or " if " in text):
             # Names and constants stay in the label, as their values can be read elsewhere.
@@ -86,22 +78,13 @@ class Outline:
             words = (_text_of(part) if part in leaves else "…" for part in children)
             yield Row(depth, label.format(*words), value, taken, frozenset().union(*map(_names_in, leaves)))
             for part in children:
-                yield from () if part in leaves else self._rows(part, depth + 1, taken)
+                if part not in leaves:
+                    yield from self._rows(part, depth + 1, taken)
         else:
             yield Row(depth, text, value, taken, _names_in(node))
 
     def _value(self, node: ast.expr) -> Number:
-        if node not in self._compiled:
-            read = _names_in(node) & self._names.keys()
-            inputs = {name: VECTOR if isinstance(self._names[name], Vec) else NUMBER for name in read}
-            for type_ in (NUMBER, VECTOR):  # only one of them parses
-                with suppress(ArenaError):
-                    language = Language(inputs, {_RESULT: type_}, self.language.primitives)
-                    self._compiled[node] = language, parse(language, {_RESULT: _text_of(node)})
-                    break
-        if node not in self._values:
-            self._values[node] = evaluate(*self._compiled[node], self._names)[_RESULT]
-        return self._values[node]
+        return _plain(evaluate_tree(self.language, self._trees[node], self._senses, self._values))
 
 
 def _opened(node: ast.expr) -> tuple[str, list[ast.expr]]:

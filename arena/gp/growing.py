@@ -3,8 +3,9 @@
 import numpy as np
 
 from arena.gp.language import BRANCHES, CONSTANT, LEAVES, Language, Tables
-from arena.gp.programs import Programs
-from arena.gp.rng import below, new_dice, uniform
+from arena.gp.programs import Program, Programs
+from arena.gp.rng import below, numba_rng, uniform
+from arena.gp.slices import put_node
 from arena.lanes.jit import inlined, jit
 
 MAX_GROWN_DEPTH = 8
@@ -23,19 +24,19 @@ def random_programs(
     starts = np.zeros(count + 1, np.int64)
     lowest, highest = (min(depth, MAX_GROWN_DEPTH) for depth in depths)
     pending = np.empty(PENDING, np.int64)
-    _ramp(language.tables, lowest, highest, max_nodes, new_dice(rng), pending, symbols, constants, starts)
+    _ramp(language.tables, lowest, highest, max_nodes, numba_rng(rng), pending, Program(symbols, constants), starts)
     return Programs(symbols[: starts[-1]].copy(), constants[: starts[-1]].copy(), starts)
 
 
 @inlined
-def draw_symbol(tables: Tables, deck: int, type_: int, dice: np.ndarray) -> np.int64:
-    return np.int64(tables.decks[deck, type_, below(dice, tables.deck_sizes[deck, type_])])
+def draw_symbol(tables: Tables, deck: int, type_: int, rng: np.ndarray) -> np.int64:
+    return np.int64(tables.decks[deck, type_, below(rng, tables.deck_sizes[deck, type_])])
 
 
 @inlined
-def draw_constant(dice: np.ndarray) -> float:
+def draw_constant(rng: np.ndarray) -> float:
     """From -2 to 2, in hundredths."""
-    return (below(dice, 401) - 200) * 0.01
+    return (below(rng, 401) - 200) * 0.01
 
 
 @jit
@@ -44,10 +45,9 @@ def grow(
     type_: int,
     depth: int,
     leaf_chance: float,
-    dice: np.ndarray,
+    rng: np.ndarray,
     pending: np.ndarray,
-    symbols: np.ndarray,
-    constants: np.ndarray,
+    target: Program,
     at: int,
     limit: int,
 ) -> int:
@@ -57,14 +57,13 @@ def grow(
         waiting -= 1
         depth, type_ = pending[waiting] // 2, pending[waiting] % 2
         # All is drawn whether needed or not: that is cheaper than branches that the processor cannot foresee.
-        branch, leaf = draw_symbol(tables, BRANCHES, type_, dice), draw_symbol(tables, LEAVES, type_, dice)
+        branch, leaf = draw_symbol(tables, BRANCHES, type_, rng), draw_symbol(tables, LEAVES, type_, rng)
         goes_on = (
-            (depth > 0) & (tables.deck_sizes[BRANCHES, type_] > 0) & ((uniform(dice) >= leaf_chance) | (at == root))
+            (depth > 0) & (tables.deck_sizes[BRANCHES, type_] > 0) & ((uniform(rng) >= leaf_chance) | (at == root))
         )
         symbol = branch if goes_on & (at + 1 + tables.arity[branch] + waiting <= limit) else leaf
-        symbols[at] = symbol
-        constants[at] = draw_constant(dice) * (symbol == CONSTANT) + 0.0
-        at += 1
+        constant = draw_constant(rng) * (symbol == CONSTANT) + 0.0  # adding 0 turns -0 into 0
+        at = put_node(symbol, constant, target, at)
         for argument in range(tables.arity[symbol] - 1, -1, -1):
             pending[waiting] = 2 * (depth - 1) + tables.arguments[symbol, argument]
             waiting += 1
@@ -77,17 +76,17 @@ def _ramp(
     lowest: int,
     highest: int,
     max_nodes: int,
-    dice: np.ndarray,
+    rng: np.ndarray,
     pending: np.ndarray,
-    symbols: np.ndarray,
-    constants: np.ndarray,
+    target: Program,
     starts: np.ndarray,
 ) -> None:
     outputs = len(tables.output_types)
     for program in range(len(starts) - 1):
         at = starts[program]
         for output in range(outputs):
-            depth, early = lowest + below(dice, highest - lowest + 1), LEAF_CHANCE * below(dice, 2)
+            depth = lowest + below(rng, highest - lowest + 1)
+            leaf_chance = LEAF_CHANCE * below(rng, 2)
             limit = starts[program] + max_nodes * (output + 1) // outputs
-            at = grow(tables, tables.output_types[output], depth, early, dice, pending, symbols, constants, at, limit)
+            at = grow(tables, tables.output_types[output], depth, leaf_chance, rng, pending, target, at, limit)
         starts[program + 1] = at

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from arena.gp.programs import Program
 from arena.lanes.jit import inlined
 
 
@@ -25,23 +26,16 @@ def root_of(arity: np.ndarray, symbols: np.ndarray, begin: int, node: int) -> in
 
 
 @inlined
-def copy_nodes(
-    symbols: np.ndarray,
-    constants: np.ndarray,
-    begin: int,
-    end: int,
-    new_symbols: np.ndarray,
-    new_constants: np.ndarray,
-    at: int,
-) -> int:
+def copy_nodes(source: Program, begin: int, end: int, target: Program, at: int) -> int:
     """Write the nodes `begin:end` from `at`, and return the place after them."""
     for i in range(end - begin):  # unsigned indices spare the check for negative ones, so this vectorises
-        new_symbols[np.uintp(at + i)] = symbols[np.uintp(begin + i)]
-        new_constants[np.uintp(at + i)] = constants[np.uintp(begin + i)]
+        target.symbols[np.uintp(at + i)] = source.symbols[np.uintp(begin + i)]
+        target.constants[np.uintp(at + i)] = source.constants[np.uintp(begin + i)]
     return at + end - begin
 
 
 @inlined
-def put_node(symbol: int, constant: float, symbols: np.ndarray, constants: np.ndarray, at: int) -> int:
-    symbols[at], constants[at] = symbol, constant
+def put_node(symbol: int, constant: float, target: Program, at: int) -> int:
+    """Write one node at `at`, and return the place after it."""
+    target.symbols[at], target.constants[at] = symbol, constant
     return at + 1

@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 import venv
+from collections.abc import Sequence
 from pathlib import Path
 
 import usage
@@ -23,6 +24,7 @@ REQUIREMENTS = {
     "deap": ["deap==1.4.4", "mpe2==1.2.0"],
     "openspiel": ["open_spiel==2.0.2"],
     "operon": ["pyoperon==0.4.0", "scikit-learn==1.5.2", "numpy==1.26.4"],
+    "slimevolley": ["slimevolleygym==0.1.0", "gym==0.26.2", "opencv-python-headless"],  # for volleyball.py
 }
 NAMES = ["jaxmarl_tag", "deap_tag", "deap_breeding", "openspiel_soccer", "operon_regression"]
 
@@ -34,7 +36,7 @@ def measure(name: str, *args: object, cores: int = 1) -> dict:
     """
     if name not in NAMES:
         raise ValueError(f"There is no peer called '{name}'. Choose from: {', '.join(NAMES)}.")
-    command = [_python(name.partition("_")[0]), HERE / "peers" / f"{name}.py", *map(str, args)]
+    command = [python_of(name.partition("_")[0]), HERE / "peers" / f"{name}.py", *map(str, args)]
     allowed = sorted(os.sched_getaffinity(0))[-cores:] if hasattr(os, "sched_getaffinity") else None
     pin = (lambda: os.sched_setaffinity(0, allowed)) if allowed else None
     used = usage.run(command, preexec_fn=pin)
@@ -43,15 +45,19 @@ def measure(name: str, *args: object, cores: int = 1) -> dict:
     return figures | {"megabytes": used.megabytes, "cores": len(allowed) if allowed else None}
 
 
-def _python(peer: str) -> Path:
-    """The interpreter of the peer's environment, which is made on first use and again when its pins change."""
+def python_of(peer: str, requirements: Sequence[str] = ()) -> Path:
+    """The interpreter of the peer's environment, which is made on first use and again when its pins change.
+
+    `requirements` are what pip installs there, for a peer that `REQUIREMENTS` does not list.
+    """
+    requirements = requirements or REQUIREMENTS[peer]
     folder = HERE / ".peers" / peer
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    receipt, wanted = folder / "installed.txt", "\n".join(REQUIREMENTS[peer])
+    receipt, wanted = folder / "installed.txt", "\n".join(requirements)
     if not receipt.exists() or receipt.read_text() != wanted:
-        print(f"Installing {', '.join(REQUIREMENTS[peer])} into {folder}", file=sys.stderr)
+        print(f"Installing {', '.join(requirements)} into {folder}", file=sys.stderr)
         venv.create(folder, clear=True, with_pip=True, symlinks=os.name != "nt")
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-compile", *REQUIREMENTS[peer]], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-compile", *requirements], check=True)
         receipt.write_text(wanted)  # written last, so a broken-off install is started afresh
     return python
 

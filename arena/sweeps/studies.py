@@ -27,5 +27,5 @@ def study_of(kind: str) -> Study:
         from arena.sweeps import game_judging, game_runs
 
         return Study(game_runs.prepare, game_runs.load, game_runs.run, game_judging.appoint)
-    runs = import_module(f"arena.experiments.{kind}_runs")
+    runs = import_module(f"arena.sweeps.{kind}_runs")
     return Study(runs.prepare, runs.load, runs.run, lambda file: lambda trials, threads: runs.judge(trials))

@@ -62,16 +62,16 @@ class Volleyball(Game):
     Each player senses and acts as if it had the left half. Senses of place and velocity are in tens of units: the net
     is at x = 0 and the walls are at -2.4 and 2.4.
 
-    The physics is that of David Ha's Slime Volleyball benchmark, whose episodes have 3,000 steps. Good players keep a
-    rally going for most of that time, so episodes here are shorter unless you set `steps`.
+    The physics and the score are those of David Ha's Slime Volleyball benchmark. Good players lose only a point or two
+    in an episode, so with fewer `steps` matches are cheaper but most of their episodes are drawn.
     """
 
-    steps: int = option(600, "the most steps in an episode, at 30 a second")
+    steps: int = option(3000, "the most steps in an episode, at 30 a second")
     points: int = option(5, "the points that win an episode", 1, 100)
     miss_cost: float = option(0.5, "the fitness lost, beyond the point, by missing a ball by half the court", 0, 10)
 
     pace = 30
-    settings = {"budget": 300_000}
+    settings = {"budget": 100_000}
     view = (-WALL - 1, -0.5, WALL + 1, 23)
 
     def roles(self) -> list[Role]:
@@ -212,15 +212,15 @@ def turned_back(ball: Body, x: Number) -> Body:
 
 
 def draw_sky() -> list[Shape]:
-    """Dusk, in bands that lighten towards the horizon, with stars."""
-    shapes: list[Shape] = []
-    for band in range(21):
-        glow = (1 - band / 20) ** 2
-        colour = "#" + "".join(f"{round(night + glow * dusk):02x}" for night, dusk in ((17, 44), (26, 30), (48, 48)))
-        shapes.append(Box((0, GROUND + band + 0.45), (2 * WALL, 1.1), colour))
-    for star in range(1, 25):  # irrational strides scatter them evenly
-        centre = (46 * (star * 0.618 % 1) - 23, 22 - 12 * (star * star * 0.414 % 1))
+    """A town at night, in flat colours, which a GIF shows well. Steps by odd fractions make it look irregular."""
+    shapes: list[Shape] = [Box((0, 12), (2 * WALL, 21), "#161f3c")]
+    for star in range(1, 25):
+        centre = (46 * (star * 0.618 % 1) - 23, 22 - 11 * (star * star * 0.414 % 1))
         shapes.append(Disc(centre, 0.06 + 0.02 * (star % 3), "text", opacity=0.45))
+    shapes += [Disc((17, 18.5), 1.5, "accent", opacity=0.8), Disc((17.7, 18.9), 1.35, "#161f3c")]  # a crescent moon
+    for house in range(16):
+        height = 2.5 + 5 * (house * house * 0.382 % 1)
+        shapes.append(Box((3 * house - 22.5, GROUND + height / 2), (2.8, height), "#202b50"))
     return shapes
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from arena.pages.page import write_csv
-from arena.sweeps.statistics import Comparison, Estimate, compare, estimate, margin
+from arena.sweeps.statistics import Comparison, Estimate, compare, estimate, mean_interval
 from arena.sweeps.sweep_file import SweepFile
 from arena.sweeps.verdicts import Curve, Trial, Verdict
 
@@ -47,8 +47,16 @@ class Swept:
                 samples.setdefault(trial.treatment, {})[trial.seed] = trial.figures[figure]
         return samples
 
+    def is_share(self, figure: str) -> bool:
+        """Whether the figure can only be from 0 to 1. A game does not say so of its own measures, so values decide."""
+        if self.file.kind == "game":
+            return all(0 <= value <= 1 for sample in self.samples(figure).values() for value in sample.values())
+        name = self.verdict.quality if figure == "quality" else figure
+        return name.lower().endswith("accuracy") or name in ("share_of_optimum", "exact")
+
     def summary(self, figure: str = "quality") -> dict[str, Estimate]:
-        return {name: estimate(sample) for name, sample in self.samples(figure).items()}
+        share = self.is_share(figure)
+        return {name: estimate(sample, share) for name, sample in self.samples(figure).items()}
 
     def compare(self, figure: str = "quality") -> list[Comparison]:
         least = self.verdict.rounding if figure == "quality" else 0
@@ -56,7 +64,7 @@ class Swept:
             name: {seed: value if abs(value) >= least else 0 for seed, value in sample.items()}
             for name, sample in self.samples(figure).items()
         }
-        return compare(samples, self.file.control, self.verdict.paired)
+        return compare(samples, self.file.control, self.verdict.paired, self.is_share(figure))
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
@@ -70,10 +78,13 @@ class Swept:
             for figure, curve in trial.curves.items():
                 grouped.setdefault(figure, {}).setdefault(trial.treatment, []).append(curve)
         mean = mean_of_snapshots if self.file.kind == "game" else mean_curve
-        return {figure: {name: mean(c) for name, c in groups.items()} for figure, groups in grouped.items()}
+        return {
+            figure: {name: mean(curves, self.is_share(figure)) for name, curves in by_treatment.items()}
+            for figure, by_treatment in grouped.items()
+        }
 
 
-def mean_curve(curves: Sequence[Curve]) -> np.ndarray:
+def mean_curve(curves: Sequence[Curve], share: bool = False) -> np.ndarray:
     """It begins once every run has. A run that has ended keeps its last value."""
     points = [np.array(curve, float) for curve in curves]
     spent = np.unique(np.concatenate([curve[:, 0] for curve in points]))
@@ -81,20 +92,15 @@ def mean_curve(curves: Sequence[Curve]) -> np.ndarray:
     if len(spent) > _CURVE_POINTS:
         spent = np.linspace(spent[0], spent[-1], _CURVE_POINTS).round()
     values = np.array([curve[np.searchsorted(curve[:, 0], spent, "right") - 1, 1] for curve in points])
-    return _with_interval(spent, values)
+    return np.column_stack([spent, *mean_interval(values, share)])
 
 
-def mean_of_snapshots(curves: Sequence[Curve]) -> np.ndarray:
+def mean_of_snapshots(curves: Sequence[Curve], share: bool = False) -> np.ndarray:
     """Runs take their few snapshots at slightly different moments, so all are read at those of the longest run."""
     points = [np.array(curve, float) for curve in curves]
     spent = max(points, key=lambda curve: curve[-1, 0])[:, 0]
-    return _with_interval(spent, np.array([np.interp(spent, *curve.T) for curve in points]))
-
-
-def _with_interval(spent: np.ndarray, values: np.ndarray) -> np.ndarray:
-    with np.errstate(all="ignore"):
-        mean, half = values.mean(axis=0), margin(values)
-        return np.stack([spent, mean, mean - half, mean + half], axis=1)
+    values = np.array([np.interp(spent, *curve.T) for curve in points])
+    return np.column_stack([spent, *mean_interval(values, share)])
 
 
 def write_tables(swept: Swept) -> None:

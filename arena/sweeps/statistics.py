@@ -50,29 +50,41 @@ class Comparison:
         return Comparison(self.second, self.first, *flipped, self.p, self.corrected_p)
 
 
-def margin(values: np.ndarray) -> np.ndarray:
+def _margin(values: np.ndarray) -> np.ndarray:
     """Half the width of Student's interval for the mean over the first axis."""
     if len(values) < 2:
         return np.full(values.shape[1:], np.nan)
     return stats.t.ppf(1 - LEVEL / 2, len(values) - 1) * values.std(axis=0, ddof=1) / math.sqrt(len(values))
 
 
-def estimate(sample: Sample) -> Estimate:
-    values = np.array(list(sample.values()), float)
+def mean_interval(values: np.ndarray, share: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean over the first axis, and the ends of Student's interval for it.
+
+    The true mean of a share is from 0 to 1, so an interval that is cut there covers it just as often.
+    """
     with np.errstate(all="ignore"):
-        mean, half = float(values.mean()), float(margin(values))
+        mean, half = values.mean(axis=0), _margin(values)
         low, high = mean - half, mean + half
-        if all(type(value) is int and value in (0, 1) for value in sample.values()):  # a yes or no for each run
-            low, high = stats.binomtest(int(values.sum()), len(values)).proportion_ci(1 - LEVEL, "wilson")
-        return Estimate(len(values), mean, float(low), float(high), float(np.median(values)))
+    return (mean, np.clip(low, 0, 1), np.clip(high, 0, 1)) if share else (mean, low, high)
 
 
-def compare(samples: Mapping[str, Sample], control: str | None, paired: bool) -> list[Comparison]:
+def estimate(sample: Sample, share: bool = False) -> Estimate:
+    values = np.array(list(sample.values()), float)
+    mean, low, high = mean_interval(values, share)
+    if all(type(value) is int and value in (0, 1) for value in sample.values()):  # a yes or no for each run
+        low, high = stats.binomtest(int(values.sum()), len(values)).proportion_ci(1 - LEVEL, "wilson")
+    with np.errstate(all="ignore"):
+        return Estimate(len(values), float(mean), float(low), float(high), float(np.median(values)))
+
+
+def compare(samples: Mapping[str, Sample], control: str | None, paired: bool, share: bool = False) -> list[Comparison]:
     """Every pair of treatments, or each against the control, with Holm's correction over them all."""
     pairs = [(name, control) for name in samples if name != control] if control in samples else combinations(samples, 2)
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")  # scipy warns of samples that are tiny or constant, and gives NaN
         raw = [_compared(a, str(b), samples[a], samples[str(b)], paired) for a, b in pairs]
+    if share:  # two shares differ by at most 1
+        raw = [replace(c, low=float(np.maximum(c.low, -1)), high=float(np.minimum(c.high, 1))) for c in raw]
     return [replace(comparison, corrected_p=p) for comparison, p in zip(raw, holm([c.p for c in raw]))]
 
 

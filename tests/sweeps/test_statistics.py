@@ -68,3 +68,12 @@ def test_snapshots_at_unlike_moments_end_on_the_mean_of_the_champions():
 def test_the_optimum_is_the_best_of_all_packings(correlation):
     knapsack = parse_knapsack(DrawnInstance(items=10, capacity=0.4, correlation=correlation).text(), "drawn")
     assert optimum(knapsack) == knapsack(np.array(list(product((0, 1), repeat=10)))).max()
+
+
+def test_intervals_of_shares_stay_from_0_to_1():
+    high, low = {1: 1.0, 2: 0.9, 3: 0.6}, {1: 0.0, 2: 0.1, 3: 0.4}
+    assert (estimate(high, share=True).low, estimate(high, share=True).high) == (estimate(high).low, 1)
+    assert (estimate(low, share=True).low, estimate(low, share=True).high) == (0, estimate(low).high)
+    assert compare({"high": high, "low": low}, None, paired=False, share=True)[0].high == 1
+    for mean in (mean_curve, mean_of_snapshots):
+        assert mean([[(10, 0.0)], [(10, 1.0)]], share=True).tolist() == [[10, 0.5, 0, 1]]

@@ -30,7 +30,8 @@ def league(
     as_json: Json = False,
 ) -> None:
     """Play many strategies against each other, and rate them."""
-    from arena.leagues.files import PAGE, summary
+    from arena.leagues.files import summary
+    from arena.leagues.layout import PAGE
 
     with results_folder(out, f"{Path(game).stem}-league") as folder, bar("league", "compiling") as show:
         result = arena.league(
@@ -53,16 +54,35 @@ def league(
     say(f"Page: {folder / PAGE}")
 
 
+def _print_standings(league: "League", role: str) -> None:
+    name = role if len(league.roles) > 1 else "entrant"
+    rows = []
+    for standing in (league.standings[place] for place in league.places(role)):
+        row: dict[str, object] = {"group": standing.group} if league.groups > 1 else {}
+        row |= {
+            "#": standing.rank,
+            "name": standing.name,
+            "rating": f"{standing.rating:.0f}",
+            "95% interval": f"{standing.low:.0f} to {standing.high:.0f}",
+            "won": standing.wins,
+            "drawn": standing.draws,
+            "lost": standing.losses,
+        }
+        if league.repeats_episodes:
+            row["distinct"] = standing.distinct_episodes
+        rows.append(row)
+    header = [name if column == "name" else column for column in rows[0]]
+    print_table(header, [list(row.values()) for row in rows], right=[column for column in rows[0] if column != "name"])
+
+
 def _print_league(league: "League") -> None:
-    figures = ["rating", "95% interval", "won", "drawn", "lost"]
     for role in league.roles:
-        rows = [
-            (s.rank, s.name, f"{s.rating:.0f}", f"{s.low:.0f} to {s.high:.0f}", s.wins, s.draws, s.losses)
-            for s in league.standings
-            if s.role == role
-        ]
-        print_table(["#", role if len(league.roles) == 2 else "entrant", *figures], rows, right=["#", *figures])
+        _print_standings(league, role)
         say(f"Knock-out winner: {league.winners[role]}\n" if role in league.winners else "")
+    if league.groups > 1:
+        say(f"The {league.groups:,} groups never met, so ranks hold only within a group. A round robin ranks everyone.")
+    if league.repeats_episodes:
+        say("Some episodes repeat others, so the intervals count only the distinct ones.")
     for cycle in league.cycles:
         say(f"Cycle: {' beats '.join([*cycle, cycle[0]])}")
     if league.cycle_count > len(league.cycles):

@@ -2,8 +2,6 @@
 
 import os
 import re
-import shlex
-import subprocess
 from dataclasses import astuple, fields
 from pathlib import Path
 from typing import Any
@@ -12,60 +10,94 @@ import numpy as np
 import tomli_w
 from pydantic_core import to_json
 
+from arena.errors import ArenaError
 from arena.game.interface import Game
 from arena.game.loader import is_built_in
+from arena.game.neighbours import modules_of
+from arena.leagues.layout import DESCRIPTION, ENTRANTS, FORMAT, GAME, PAGE, files_of_league
 from arena.leagues.page import Commands, write_league_page
 from arena.leagues.standings import League, Standing
 from arena.pages.page import write_csv
-from arena.store.files import MAX_RECORD_BYTES, read_document, write_text
-
-FORMAT = 1
-MARKER, ENTRANTS, PAGE = "league.json", "entrants", "report.html"
+from arena.store.files import MAX_RECORD_BYTES, check_format, claim_folder, read_document, replacing, write_text
+from arena.store.folders import replacing_files
+from arena.store.paths import public_path, shell_command
 
 
 def summary(league: League) -> dict[str, Any]:
     """All but the single matches, ready for JSON."""
-    names = "game options topology episodes seed standings rejected cycles cycle_count winners"
-    return {name: getattr(league, name) for name in names.split()} | {"matches": len(league.matches)}
+    return {
+        "game": league.game,
+        "options": league.options,
+        "topology": league.topology,
+        "episodes": league.episodes,
+        "seed": league.seed,
+        "standings": league.standings,
+        "groups": league.groups,
+        "rejected": league.rejected,
+        "cycles": league.cycles,
+        "cycle_count": league.cycle_count,
+        "winners": league.winners,
+        "matches": len(league.matches),
+    }
+
+
+def claim_league_folder(folder: Path, overwrite: bool) -> None:
+    description = folder / DESCRIPTION
+    if files_of_league(folder):
+        check_format(read_document(description, MAX_RECORD_BYTES), FORMAT, description)
+    elif os.path.lexists(description):
+        raise ArenaError(f"{folder} holds other files: its {DESCRIPTION} is not Arena's. Choose a new or empty folder.")
+    claim_folder(folder, DESCRIPTION, overwrite)
 
 
 def write_league(folder: Path, league: League, game: Game) -> None:
-    """The folder must have been claimed."""
+    """The folder must have been claimed. If a write fails, any earlier results in it stay whole."""
+    earlier = files_of_league(folder)
+    # Replay commands hold no full path. What cannot be named from the working folder is named from the league's own.
+    from_working_folder = _is_near(folder)
+    base = Path(public_path(folder) if from_working_folder else "")
+    game_name: Path | str = game.name
+    game_files = {}
+    if game.path and not is_built_in(game):
+        is_earlier_copy = game.path.is_relative_to(folder.resolve() / GAME) and f"{GAME}/{game.path.name}" in earlier
+        if from_working_folder and _is_near(game.path) and not is_earlier_copy:
+            game_name = Path(public_path(game.path))
+        else:
+            game_name, game_files = base / GAME / game.path.name, _game_files(game.path, game.source)
     copies = [_file_name(place, standing) for place, standing in enumerate(league.standings)]
-    earlier = read_document(folder / MARKER, MAX_RECORD_BYTES).get("files") if (folder / MARKER).exists() else []
-    outdated = [name for name in earlier if name not in copies] if isinstance(earlier, list) else []
-    description = {"format": FORMAT, **summary(league), "files": copies}
-    write_text(folder / MARKER, to_json(description, indent=2).decode() + "\n")
-    for name, standing, strategy in zip(copies, league.standings, league.strategies):
-        write_text(folder / ENTRANTS / name, tomli_w.dumps({"name": standing.name}) + strategy.to_toml())
-    for path in list((folder / ENTRANTS).iterdir()):
-        if path.name in outdated:  # the user's own files stay
-            path.unlink()
-
     settings = [word for name, value in league.options.items() for word in ("--set", f"{name}={value}")]
     commands = Commands(
-        start=_quoted("arena", "watch", game.name if is_built_in(game) or not game.path else _from_here(game.path)),
-        entrants=[_quoted(_from_here(folder / ENTRANTS / name)) for name in copies],
-        end=_quoted(*settings, "--seed", str(league.seed), "--episode"),
+        start=shell_command("arena", "watch", game_name),
+        entrants=[shell_command(base / ENTRANTS / name) for name in copies],
+        end=shell_command(*settings, "--seed", league.seed, "--episode"),
+        where="the folder where the league was run" if from_working_folder else "the folder of this page",
     )
-    _write_tables(folder, league, commands)
-    write_league_page(folder / PAGE, league, commands)
+    description = {"format": FORMAT, **summary(league), "files": copies, "game_files": list(game_files)}
+
+    with replacing_files(folder, earlier) as new:
+        write_text(new / DESCRIPTION, to_json(description, indent=2).decode() + "\n")
+        for name, standing, strategy in zip(copies, league.standings, league.strategies):
+            write_text(new / ENTRANTS / name, tomli_w.dumps({"name": standing.name}) + strategy.to_toml())
+        for name, content in game_files.items():
+            with replacing(new / GAME / name) as file:
+                file.write(content)
+        _write_tables(new, league, commands)
+        write_league_page(new / PAGE, league, commands)
+
+
+def _is_near(path: Path) -> bool:
+    """Whether its public name leads to it from the working folder."""
+    return Path(public_path(path)).resolve() == path.resolve()
+
+
+def _game_files(path: Path, source: bytes) -> dict[str, bytes]:
+    contents = {module: module.read_bytes() for module in modules_of(path)} | {path: source}
+    return {module.relative_to(path.parent).as_posix(): content for module, content in contents.items()}
 
 
 def _file_name(place: int, standing: Standing) -> str:
     """Safe on every system and in every shell. The true name is inside the file."""
     return f"{place + 1:03}-{re.sub(r'[^A-Za-z0-9]+', '-', standing.name)[:40].strip('-') or 'entrant'}.toml"
-
-
-def _from_here(path: Path) -> str:
-    """Relative to the working folder if it is inside, so that a page passed on with its files gives away no home."""
-    path, here = path.resolve(), Path.cwd().resolve()
-    text = str(path.relative_to(here) if path.is_relative_to(here) else path)
-    return f"./{text}" if text.startswith("-") else text  # or it would be read as a flag
-
-
-def _quoted(*words: str) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _write_tables(folder: Path, league: League, commands: Commands) -> None:

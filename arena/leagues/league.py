@@ -1,35 +1,32 @@
 """`arena.league`: many strategies play each other, and are rated."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field
 from pydantic_core import to_jsonable_python
 
 from arena.errors import ArenaError
-from arena.evolution.loop import Use, stream
 from arena.evolution.settings import TopologyName
+from arena.game.interface import Game
 from arena.game.loader import GameLike
-from arena.gp.programs import Programs
 from arena.leagues.entrants import Entrant, gather
-from arena.leagues.files import MARKER, write_league
-from arena.leagues.standings import Duel, League, Match, Rejected, Standing
+from arena.leagues.files import claim_league_folder, write_league
+from arena.leagues.playing import LeagueResults, OnMatches, play_schedule
+from arena.leagues.standings import Duel, League, Rejected, Standing
 from arena.matches.common import Options, engine_of, given_or_drawn, thread_count
 from arena.matches.engine import Engine
 from arena.matches.finding import StrategyLike
-from arena.matches.runner import Runner
 from arena.matches.starts import MAX_EPISODES
 from arena.matches.strategies import Strategy
-from arena.store.files import claim_folder
 from arena.tournament.cycles import find_cycles
-from arena.tournament.ratings import Ratings, episode_tables, rate
-from arena.tournament.topologies import Outcome, Topology
+from arena.tournament.ratings import connected_groups, rate
+from arena.tournament.topologies import Topology
 from arena.validation import validated
-
-OnMatches = Callable[[int, int], object] | None
-"""Is told the matches played so far, and their total."""
 
 log = logging.getLogger("arena")
 
@@ -62,43 +59,44 @@ def league(
     given = {"topology": topology, "opponents": 8 if opponents is None else opponents, "episodes": episodes}
     settings = validated(_Settings, given, "Settings")
     engine, seed, threads = engine_of(game, options), given_or_drawn(seed), thread_count(threads)
-    field, rejected = gather([entrants] if isinstance(entrants, str | Path | Strategy) else entrants, engine)
-    sizes = [sum(entrant.role == role.name for entrant in field) for role in engine.roles]
+    folder = None if out is None else Path(out)
+    entries = [entrants] if isinstance(entrants, str | Path | Strategy) else entrants
+    accepted, rejected = gather(entries, engine, folder)
+    sizes = [sum(entrant.role == role.name for entrant in accepted) for role in engine.roles]
     _check_enough(engine, sizes, rejected)
-    if out is not None:
-        claim_folder(Path(out), MARKER, overwrite)
+    if folder:
+        claim_league_folder(folder, overwrite)
     if engine.symmetric and settings.episodes % 2:
         log.warning("With an odd number of episodes, the last start of each match is played from one end only.")
 
     # With one entrant a role there is nobody to knock out, but there is still a match to play.
     schedule = Topology("round-robin" if max(sizes) == 1 else settings.topology, sizes, settings.opponents)
-    outcome, matches = _play(engine, field, schedule, settings.episodes, seed, threads, progress)
-    played = np.array([match[:5] for match in matches])
-    wins, draws = episode_tables(len(field), played[:, :2], played[:, [2, 4]], played[:, 3])
-    ratings, cycles = rate(wins, draws), find_cycles(wins, draws)
-    order = sorted(range(len(field)), key=lambda i: (engine.side_of(field[i].role), -ratings.rating[i]))
+    results = play_schedule(engine, accepted, schedule, settings.episodes, seed, threads, progress)
+    # A result that repeats itself is no luck, so cycles go by all the episodes.
+    cycles = find_cycles(results.wins, results.draws)
+    rated = _standings(accepted, results)
+    order = sorted(range(len(rated)), key=lambda i: (engine.side_of(rated[i].role), rated[i].group, rated[i].rank))
     place = np.argsort(order).tolist()
-    standings = [_standing(field, index, ratings, wins, draws) for index in order]
-    bracket = list(_duels(outcome, sizes, place, settings.episodes))
-    defaults = {name: option.default for name, (_, option) in engine.game.declared_options().items()}
+    # Each role's final is its last duel.
+    winners = {rated[duel.winner].role: rated[duel.winner].name for duel in results.duels}
     result = League(
         game=engine.game.name,
-        options=to_jsonable_python({k: value for k, value in engine.game.options.items() if value != defaults[k]}),
+        options=_changed_options(engine.game),
         topology=schedule.name,
         episodes=settings.episodes,
         seed=seed,
-        standings=standings,
+        standings=[rated[index] for index in order],
         rejected=rejected,
-        cycles=[[field[index].name for index in cycle.entrants] for cycle in cycles.strongest],
+        cycles=[[accepted[index].name for index in cycle.entrants] for cycle in cycles.strongest],
         cycle_count=cycles.count,
-        winners={standings[duel.winner].role: standings[duel.winner].name for duel in bracket},  # the finals come last
-        matches=sorted(Match(place[match.a], place[match.b], *match[2:]) for match in matches),
-        bracket=bracket,
-        strategies=[field[index].strategy for index in order],
-        folder=None if out is None else Path(out),
+        winners=winners,
+        matches=sorted(match._replace(a=place[match.a], b=place[match.b]) for match in results.matches),
+        bracket=[_by_place(duel, place) for duel in results.duels],
+        strategies=[accepted[index].strategy for index in order],
+        folder=folder,
     )
-    if out is not None:
-        write_league(Path(out), result, engine.game)
+    if folder:
+        write_league(folder, result, engine.game)
     return result
 
 
@@ -110,59 +108,41 @@ def _check_enough(engine: Engine, sizes: Sequence[int], rejected: Sequence[Rejec
         raise ArenaError(f"A league needs {need}, and this one has {has}. Add more, such as `random`.{reasons}")
 
 
-def _play(
-    engine: Engine,
-    field: Sequence[Entrant],
-    schedule: Topology,
-    episodes: int,
-    seed: int,
-    threads: int,
-    progress: OnMatches,
-) -> tuple[Outcome, list[Match]]:
-    """The matches hold indices into `field`. A pair that meets again plays the same episodes, so it is listed once."""
-    programs = [Programs.of(e.program for e in field if e.role == role.name) for role in engine.roles]
-    runner, offset = Runner(engine, programs, threads), sum(schedule.sizes[:-1])
-    batch = threads * (max(8192 // episodes, 1) if engine.game.compiled else 8)  # short enough to show progress
-    matches: dict[tuple[int, int], Match] = {}
-
-    def play(pairs: np.ndarray) -> np.ndarray:
-        # With one role, A is the first by name, so that a pair's result does not depend on the draw.
-        turned = (pairs[:, :1] > pairs[:, 1:]) & engine.symmetric
-        seated, success = np.where(turned, pairs[:, ::-1], pairs), np.empty(pairs.shape)
-        for first in range(0, len(pairs), batch):
-            part = slice(first, first + batch)
-            results = runner.play(seated[part], seed, episodes)
-            success[part] = results.success
-            columns = (array.tolist() for array in (seated[part], results.wins, results.draws, results.scores))
-            for (a, b), wins, draws, scores in zip(*columns):
-                matches[a, b] = Match(a, b + offset, wins[0], draws, wins[1], *scores)
-            if progress:
-                progress(len(matches), schedule.matches)
-        return np.where(turned, success[:, ::-1], success)
-
-    return schedule.run(play, stream(seed, 0, Use.PAIRING)), list(matches.values())
+def _changed_options(game: Game) -> dict[str, Any]:
+    defaults = {name: option.default for name, (_, option) in game.declared_options().items()}
+    return to_jsonable_python({name: value for name, value in game.options.items() if value != defaults[name]})
 
 
-def _standing(field: Sequence[Entrant], index: int, ratings: Ratings, wins: np.ndarray, draws: np.ndarray) -> Standing:
-    entrant = field[index]
-    ahead = np.flatnonzero(ratings.rating > ratings.rating[index]).tolist()
-    rank = 1 + sum(field[other].role == entrant.role for other in ahead)
-    rating, low, high = (float(values[index]) for values in (ratings.rating, ratings.low, ratings.high))
-    won, drawn, lost = (int(counts.sum()) for counts in (wins[index], draws[index], wins[:, index]))
-    return Standing(entrant.name, entrant.role, rank, rating, low, high, won, drawn, lost)
+def _standings(entrants: Sequence[Entrant], results: LeagueResults) -> list[Standing]:
+    """In the order of the entrants."""
+    ratings = rate(results.wins, results.draws, results.distinct)
+    groups = connected_groups(results.distinct > 0)
+    roles = np.array([entrant.role for entrant in entrants])
+    standings = []
+    for index, entrant in enumerate(entrants):
+        rivals = (roles == entrant.role) & (groups == groups[index])
+        standing = Standing(
+            name=entrant.name,
+            role=entrant.role,
+            rank=1 + int(np.sum(ratings.rating[rivals] > ratings.rating[index])),
+            rating=float(ratings.rating[index]),
+            low=float(ratings.low[index]),
+            high=float(ratings.high[index]),
+            wins=int(results.wins[index].sum()),
+            draws=int(results.draws[index].sum()),
+            losses=int(results.wins[:, index].sum()),
+            distinct_episodes=int(results.distinct[index].sum()),
+            group=1 + int(groups[index]),
+        )
+        standings.append(standing)
+    return standings
 
 
-def _duels(outcome: Outcome, sizes: Sequence[int], place: Sequence[int], episodes: int) -> Iterator[Duel]:
-    """The outcome lists its matches in the order of its duels: one for each, or with two roles two."""
-    played = zip(outcome.pairs.tolist(), np.round(outcome.results * episodes, 1).tolist())
-    places, rounds = (place[: sizes[0]], place[-sizes[-1] :]), [0, 0]
-    for side, rivals, winners in outcome.rounds:
-        rounds[side] += 1
-        for (first, second), winner in zip(rivals, winners):
-            pair, points = next(played)
-            duellists = places[side][first], places[side][second]
-            opponents = duellists[::-1]
-            if len(sizes) == 2:
-                opponents = (places[1 - side][pair[1 - side]],) * 2
-                points = points[side], next(played)[1][side]
-            yield Duel(rounds[side], duellists, opponents, tuple(points), places[side][winner])
+def _by_place(duel: Duel, place: Sequence[int]) -> Duel:
+    """The duel with places in the standings instead of entrants' numbers."""
+    return replace(
+        duel,
+        rivals=(place[duel.rivals[0]], place[duel.rivals[1]]),
+        opponents=(place[duel.opponents[0]], place[duel.opponents[1]]),
+        winner=place[duel.winner],
+    )

@@ -26,6 +26,8 @@ class Commands:
     start: str
     entrants: list[str]
     end: str
+    where: str
+    """The folder to run it in, in words."""
 
     def watch(self, a: int, b: int) -> str:
         return f"{self.start} {self.entrants[a]} {self.entrants[b]} {self.end} {FIRST_EPISODE}"
@@ -49,6 +51,7 @@ def write_league_page(path: Path, league: League, commands: Commands) -> Path:
         cross=_cross_table(league.cross_table()[np.ix_(rows, columns)]),
         brackets={role: _bracket(league, role) for role in league.winners},
         first_episode=FIRST_EPISODE,
+        commands=commands,
         data={
             "names": [standing.name for standing in league.standings],
             "matches": [number for match in league.matches for number in match[:5]],

@@ -1,12 +1,16 @@
 """The result of a league, as its caller, its page and its files all see it."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from arena.matches.strategies import Strategy
+from arena.pages.page import render
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -14,7 +18,7 @@ class Standing:
     name: str
     role: str
     rank: int
-    """Within its role. Level ratings share a rank."""
+    """Within its role and group. Level ratings share a rank."""
     rating: float
     low: float
     high: float
@@ -23,6 +27,10 @@ class Standing:
     draws: int
     losses: int
     """These three count episodes."""
+    distinct_episodes: int
+    """Its episodes, less those that repeat another of the same match. The interval goes by this count."""
+    group: int
+    """From 1. No chain of matches joins two groups, so their entrants cannot be ranked against each other."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,7 @@ class Rejected:
     reason: str
 
 
-class Match(NamedTuple):
+class MatchResult(NamedTuple):
     """`a` and `b` are places in the standings. Wins and draws count episodes, and scores are means without shaping."""
 
     a: int
@@ -52,7 +60,7 @@ class Duel:
     opponents: tuple[int, int]
     """Whom each rival played: the other, or with two roles the same drawn member of the other role."""
     points: tuple[float, float]
-    """Episodes won, with a draw as half. A coin settles a tie."""
+    """A win is one point, and a draw half. A coin settles a tie."""
     winner: int
 
 
@@ -65,14 +73,14 @@ class League:
     episodes: int
     seed: int
     standings: list[Standing]
-    """Role by role, best first."""
+    """Role by role and group by group, best first."""
     rejected: list[Rejected]
     cycles: list[list[str]]
     """The most marked. Each entrant clearly beats the next, and the last beats the first."""
     cycle_count: int
     winners: dict[str, str]
     """For each role, who won the knock-out, if there was one."""
-    matches: list[Match] = field(repr=False)
+    matches: list[MatchResult] = field(repr=False)
     bracket: list[Duel] = field(repr=False)
     strategies: list[Strategy] = field(repr=False)
     """In the order of the standings."""
@@ -82,13 +90,32 @@ class League:
     def roles(self) -> list[str]:
         return list(dict.fromkeys(standing.role for standing in self.standings))
 
+    @property
+    def groups(self) -> int:
+        """More than one if the schedule left some entrants with no chain of matches between them."""
+        return max(standing.group for standing in self.standings)
+
+    @property
+    def repeats_episodes(self) -> bool:
+        """As a game with little or no chance does."""
+        return any(s.distinct_episodes < s.wins + s.draws + s.losses for s in self.standings)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The standings, with a row for each entrant."""
+        import pandas as pd
+
+        return pd.DataFrame([asdict(standing) for standing in self.standings])
+
+    def _repr_html_(self) -> str:
+        return render("league-notebook.html", league=self)
+
     def places(self, role: str) -> list[int]:
         return [place for place, standing in enumerate(self.standings) if standing.role == role]
 
     def cross_table(self) -> np.ndarray:
-        """The share of episodes that each row won against each column, with a draw as half; NaN if they never met."""
+        """The share of points that each row took against each column, with a draw as half; NaN if they never met."""
         table = np.full((len(self.standings),) * 2, np.nan)
-        a, b, wins, draws = np.array([match[:4] for match in self.matches]).T
+        a, b, wins, draws = np.array([(match.a, match.b, match.wins_a, match.draws) for match in self.matches]).T
         table[a, b] = (wins + draws / 2) / self.episodes
         table[b, a] = 1 - table[a, b]
         return table

@@ -1,6 +1,7 @@
 """What every report is made of: a self-contained page, charts in one style, and CSV files.
 
-A page is a template in templates/ that extends base.html. Users' text stays text in all three.
+A page is a template that extends base.html, and lives in its application's templates/. Users' text stays text in
+all three.
 """
 
 import base64
@@ -14,7 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from arena.store.files import replacing, write_text
@@ -30,7 +31,7 @@ COLOURS = ("#2563c9", "#e0701a", "#1a9371", "#a04fc4", "#c9384f", "#8a7420", "#2
 """For lines and bars, in order."""
 
 LOSS_TO_WIN = ("#c2500f", "#f0a566", "#f3f1ee", "#7fabe8", "#1c4fa8")
-"""The scale of a share of episodes won, from none to all."""
+"""The scale of a share of points, from none to all."""
 
 
 def render(template: str, **values: Any) -> str:
@@ -45,8 +46,9 @@ def write_page(path: Path, template: str, **values: Any) -> Path:
 
 @cache
 def _environment() -> Environment:
+    package = Path(__file__).parents[1]
     environment = Environment(
-        loader=PackageLoader("arena.pages"),
+        loader=FileSystemLoader(sorted(package.glob("*/templates"))),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -116,7 +118,7 @@ def svg(figure: "Figure") -> Markup:
 
 
 def win_colours(shares: "np.ndarray") -> "np.ndarray":
-    """Red, green and blue bytes for each share of episodes won, and white where it is NaN."""
+    """Red, green and blue bytes for each share of points, and white where it is NaN."""
     import numpy as np
 
     stops = np.array([list(bytes.fromhex(colour[1:])) for colour in LOSS_TO_WIN])

@@ -1,7 +1,7 @@
 """Bradley-Terry ratings on the Elo scale, with 95% intervals, from counts of episodes won and drawn."""
 
 from dataclasses import dataclass
-from math import log
+from math import log, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -33,28 +33,56 @@ class Ratings:
     high: np.ndarray
 
 
-def rate(wins: ArrayLike, draws: ArrayLike) -> Ratings:
+def rate(wins: ArrayLike, draws: ArrayLike, distinct: np.ndarray | None = None) -> Ratings:
     """Rate entrants from `wins[i, j]`, the episodes i won against j, and `draws[i, j]`. A draw is half a win.
 
     Any schedule works. With two roles, a gap between the roles includes whatever edge the game gives one of them.
+    `distinct[i, j]` is how many of a pair's episodes differ from each other; without it, all do.
     """
     wins, draws = episode_counts(wins, draws)
     if not len(wins):
         return Ratings(np.empty(0), np.empty(0), np.empty(0))
+    episodes = wins + wins.T + draws
+    if distinct is None or np.array_equal(distinct, episodes):
+        return _rate(wins, draws)
+    novelty = distinct / np.maximum(episodes, 1)
+    # Ratings weigh all matches alike, or a sure win that repeats itself would count for less than a lucky one.
+    alike = _rate(wins * novelty.max(), draws * novelty.max())
+    cautious = _rate(wins * novelty, draws * novelty)
+    return Ratings(alike.rating, np.minimum(alike.low, cautious.low), np.maximum(alike.high, cautious.high))
+
+
+def _rate(wins: np.ndarray, draws: np.ndarray) -> Ratings:
     points = wins + draws / 2
     strength = _fit(points)
     below, above = _interval_reach(strength, points, draws)
-    # Rounding makes level entrants exactly level, whatever order the sums were taken in.
-    return Ratings(*(np.round(CENTRE + ELO_PER_LOGIT * (strength + shift), 6) for shift in (0, -below, above)))
+    return Ratings(_on_elo_scale(strength), _on_elo_scale(strength - below), _on_elo_scale(strength + above))
 
 
-def episode_tables(size: int, pairs: np.ndarray, wins: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The two tables that `rate` takes, from a row for each distinct pair: who met, each one's wins, and the draws."""
-    won, drawn = np.zeros((2, size, size), int)
-    a, b = pairs.T
-    won[a, b], won[b, a] = wins.T
-    drawn[a, b] = drawn[b, a] = draws
-    return won, drawn
+def _on_elo_scale(strength: np.ndarray) -> np.ndarray:
+    """Rounding makes level entrants exactly level, whatever order the sums were taken in."""
+    return np.round(CENTRE + ELO_PER_LOGIT * strength, 6)
+
+
+def share_interval(share: float, episodes: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a share of points. Draws only lessen the luck, so it is safe for them too."""
+    pull = _Z_95**2 / episodes
+    centre = (share + pull / 2) / (1 + pull)
+    reach = sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return max(centre - reach, 0.0), min(centre + reach, 1.0)
+
+
+def connected_groups(met: np.ndarray) -> np.ndarray:
+    """Each entrant's group, numbered from 0 in order of first member. No chain of matches joins two groups."""
+    groups = np.full(len(met), -1)
+    for first in range(len(met)):
+        if groups[first] >= 0:
+            continue
+        group, reached = groups.max() + 1, np.array([first])
+        while len(reached):
+            groups[reached] = group
+            reached = np.flatnonzero(met[reached].any(axis=0) & (groups < 0))
+    return groups
 
 
 def episode_counts(wins: ArrayLike, draws: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -78,7 +106,7 @@ def _logistic(lead: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(lead / 2)  # this form cannot overflow
 
 
-def _surprise(lead: np.ndarray) -> np.ndarray:
+def _log_loss(lead: np.ndarray) -> np.ndarray:
     """Minus the log of the chance to win with this lead: np.logaddexp(0, -lead), but faster."""
     return np.maximum(-lead, 0) + np.log1p(np.exp(-np.abs(lead)))
 
@@ -96,7 +124,7 @@ def _fit(points: np.ndarray) -> np.ndarray:
     """The most probable strengths, in logits, by Newton's method. The cost is convex, so there is one answer."""
 
     def cost(strength: np.ndarray) -> float:
-        return np.sum(points * _surprise(_leads(strength))) + _PRIOR_PRECISION / 2 * strength @ strength
+        return np.sum(points * _log_loss(_leads(strength))) + _PRIOR_PRECISION / 2 * strength @ strength
 
     episodes = points + points.T
     strength = np.zeros(len(points))
@@ -142,7 +170,7 @@ def _rise_allowed(strength: np.ndarray, points: np.ndarray, guess: np.ndarray) -
 
     def cost(rise: np.ndarray) -> np.ndarray:
         """Each entrant's own part of the cost, but for a constant."""
-        results = np.sum(episodes * _surprise(leads + rise[:, None]), axis=1) + lost * rise
+        results = np.sum(episodes * _log_loss(leads + rise[:, None]), axis=1) + lost * rise
         return results + _PRIOR_PRECISION / 2 * (strength + rise) ** 2
 
     limit = cost(np.zeros_like(guess)) + _Z_95**2 / 2

@@ -108,3 +108,61 @@ def test_bad_settings_are_refused_before_anything_is_written(game, tmp_path, giv
     with pytest.raises(ArenaError, match=next(iter(given))):
         arena.league(game, rungs(3), out=tmp_path / "out", **given)
     assert not (tmp_path / "out").exists()
+
+
+def intervals(league):
+    return [value for s in league.standings for value in (s.rating, s.low, s.high)]
+
+
+def test_repeating_a_game_with_no_chance_narrows_no_interval(game):
+    once, often = (arena.league(game, rungs(2), options={"ladder": True}, episodes=n) for n in (2, 1000))
+    assert intervals(often) == pytest.approx(intervals(once))
+    best, worst = often.standings
+    assert (best.wins, best.distinct_episodes) == (1000, 2)
+    assert best.low < worst.high
+
+
+def test_more_episodes_of_a_game_of_chance_narrow_the_intervals(game):
+    few, many = (arena.league(game, rungs(2), options=LADDER, episodes=n, seed=1).standings[0] for n in (10, 1000))
+    assert many.distinct_episodes == 1000
+    assert many.high - many.low < (few.high - few.low) / 5
+
+
+def test_a_noisy_entrant_lends_no_certainty_to_pairs_that_repeat_themselves(game):
+    entrants = [arena.Strategy(game="hands", program={"hand": hand}, name=hand) for hand in ("1", "0.9", "noise / 2")]
+    first, second, last = arena.league(game, entrants, options={"ladder": True}, episodes=1000, seed=1).standings
+    assert [(s.name, s.distinct_episodes) for s in (first, second)] == [("1", 1002), ("0.9", 1002)]
+    assert first.low < second.high
+    assert all(s.low < s.rating < s.high for s in (first, second, last))
+
+
+@pytest.mark.parametrize("two_roles", [False, True])
+def test_groups_that_never_met_are_not_ranked_against_each_other(game, two_roles):
+    entrants = rungs(3, "left") + rungs(3, "right") if two_roles else rungs(6)
+    league = arena.league(game, entrants, topology="random-pairing", options=LADDER | {"two_roles": two_roles}, seed=1)
+    assert league.groups == 3
+    assert sorted(league.standings[m.a].group for m in league.matches) == [1, 2, 3]
+    assert all(league.standings[m.a].group == league.standings[m.b].group for m in league.matches)
+    expected = [(1, 1), (2, 1), (3, 1)] * 2 if two_roles else [(group, rank) for group in (1, 2, 3) for rank in (1, 2)]
+    assert [(s.group, s.rank) for s in league.standings] == expected
+
+
+def test_every_output_shows_the_groups(cli, game, tmp_path):
+    files = [write_hand(tmp_path / f"{name}.toml", number / 4) for number, name in enumerate("abcd")]
+    command = ["league", game, *files, "--topology", "random-pairing", "--seed", 1]
+    assert "2 groups never met" in cli(*command, "--out", "out").out
+    assert [s["group"] for s in cli(*command, "--json").json["standings"]] == [1, 1, 2, 2]
+    assert [line[-1] for line in (tmp_path / "out" / "standings.csv").read_text().splitlines()[1:]] == list("1122")
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert "2 groups never met" in page
+    assert "Top rated" not in page
+
+
+def test_a_league_in_a_notebook(game):
+    named = arena.Strategy(game="hands", program={"hand": "0"}, name="<b>paper")
+    league = arena.league(game, [named, "stone", "<i>"])
+    frame = league.to_frame()
+    assert frame[["name", "rank", "wins"]].values.tolist() == [["<b>paper", 1, 16], ["stone", 2, 0]]
+    shown = league._repr_html_()
+    assert "&lt;b&gt;paper" in shown
+    assert "<i>" not in shown

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from arena.coevolution.report.ancestors import Ancestors
 from arena.coevolution.report.diagnosis import spread_over
 from arena.coevolution.report.notices import cycling, forgetting, lost_gradient
-from arena.matches.yardsticks import Ancestors
 
 
 def ancestors_from(chances, rng, symmetric=True, episodes=64):
@@ -54,7 +54,7 @@ def test_a_lasting_fall_is_forgetting_but_one_odd_champion_or_a_recovery_is_not(
         return [n.text for n in forgetting("it", {"chaser": (np.arange(len(success)) + 1, success)}, 64)]
 
     (text,) = noticed((20, 0.1), (20, 0.9), (20, 0.4))
-    assert "Against chaser, it won 90%" in text
+    assert "Against chaser, it took 90% of the points" in text
     assert "40% near the end" in text
     assert not noticed((59, 0.9), (1, 0.0))
     assert not noticed((30, 0.2), (1, 1.0), (29, 0.2))

@@ -6,11 +6,11 @@ import pytest
 from hands import HANDS, write_game, write_run
 
 import arena
+from arena.coevolution.report.baselines import baseline_curve
 from arena.coevolution.report.diagnosis import diagnose
 from arena.coevolution.report.notices import notices_of
 from arena.errors import ArenaError
 from arena.matches.common import engine_of
-from arena.matches.yardsticks import baseline_curve
 from arena.pages.page import chart, legend, svg, write_csv
 
 
@@ -100,3 +100,31 @@ def test_text_stays_text_in_charts_and_csv(tmp_path):
     assert all(text in svg(figure) for text in ("$\\oops$", "$1 to $2", "&lt;script&gt;"))
     path = write_csv(tmp_path / "a.csv", ["=a", "b", "c", "d"], [["\t@x", -1.5, "Zoë,\n-", None]])
     assert rows(path) == [{"'=a": "'\t@x", "b": "-1.5", "c": "Zoë,\n-", "d": ""}]
+
+
+def test_draws_are_not_reported_as_wins_and_repeats_narrow_no_interval(game, tmp_path):
+    run = write_run(tmp_path / "run", game, ["rock"])
+    page = arena.report(run.folder, episodes=1000).page.read_text(encoding="utf-8")
+    row = re.search(r"<td>stone</td>.*?</tr>", page, re.DOTALL)[0]
+    assert re.sub(r"<.*?>", " ", row).split() == ["stone", "0", "1,000", "0", "50%", "9", "to", "91", "0"]
+    assert "episodes won" not in page.lower()
+    last = rows(run.folder / "report" / "baselines.csv")[-1]
+    assert [last[name] for name in ("baseline", "wins", "draws", "losses")] == ["stone", "0", "1000", "0"]
+
+
+def test_a_games_own_baseline_is_scripted_whatever_its_name(tmp_path):
+    game = write_game(tmp_path)
+    game.write_text(game.read_text().replace('"stone"', '"anti-champion"'))
+    curves = baseline_curve(engine_of(game), write_run(tmp_path / "run", game, ["paper"]), [1], 1)
+    assert [curve.baseline for curve in curves] == ["random", "anti-champion"]
+
+
+def test_a_game_that_fails_to_draw_leaves_no_full_path_in_the_report(tmp_path, monkeypatch):
+    game = write_game(tmp_path)
+    game.write_text(game.read_text().replace("return [Disc(", "return [Disk("))
+    arena.evolve(game, generations=1, population=4, seed=1, out=tmp_path / "run")
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    page = arena.report(tmp_path / "run").page.read_text(encoding="utf-8")
+    assert "Disk" in page
+    assert tmp_path.name not in page

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 from sklearn.linear_model import LogisticRegression
 
 from arena.errors import ArenaError
-from arena.tournament.ratings import ELO_PER_LOGIT, MAX_ENTRANTS, PRIOR_SPREAD, rate
+from arena.tournament.ratings import ELO_PER_LOGIT, MAX_ENTRANTS, PRIOR_SPREAD, connected_groups, rate, share_interval
 
 SIZE = 12
 ROW, COLUMN = np.indices((SIZE, SIZE))
@@ -125,3 +126,14 @@ def test_self_play_is_ignored_and_the_tables_are_left_alone():
 def test_bad_tables_are_refused(wins, draws, message):
     with pytest.raises(ArenaError, match=message):
         rate(wins, draws)
+
+
+def test_groups_are_joined_by_chains_of_matches():
+    met = np.zeros((6, 6), bool)
+    met[[0, 4, 1], [4, 2, 5]] = True
+    assert connected_groups(met | met.T).tolist() == [0, 1, 0, 2, 0, 1]
+
+
+@pytest.mark.parametrize("wins", [0, 3, 16])
+def test_the_interval_of_a_share_is_wilsons(wins):
+    assert share_interval(wins / 16, 16) == pytest.approx(tuple(binomtest(wins, 16).proportion_ci(method="wilson")))

@@ -6,7 +6,7 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from arena.matches.yardsticks import Ancestors
+from arena.coevolution.report.ancestors import Ancestors
 from arena.pages.page import COLOURS, chart, legend, svg, win_colours
 
 HALF, TALL, WIDE = (5.4, 3.0), (5.4, 4.4), (11.3, 3.0)

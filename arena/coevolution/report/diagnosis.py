@@ -5,20 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from arena.coevolution.report.ancestors import Ancestors, against_ancestors
+from arena.coevolution.report.baselines import BaselineResult, Curve, against_baselines, baseline_curve
+from arena.coevolution.report.champions import champions_of
 from arena.errors import ArenaError
-from arena.gp.programs import Program, Programs
+from arena.gp.programs import Program
 from arena.matches.engine import Engine, engine_for
 from arena.matches.game_runs import GameRun
 from arena.matches.measuring import measure
 from arena.matches.strategies import Strategy
-from arena.matches.yardsticks import (
-    Ancestors,
-    Curve,
-    against_ancestors,
-    against_baselines,
-    baseline_curve,
-    champions_of,
-)
 
 FIGURES = ("mean_score", "best_score", "win_share", "fitness_ties", "mean_nodes", "best_nodes", "diversity")
 """What the log holds for each role and generation."""
@@ -28,8 +23,8 @@ FIGURES = ("mean_score", "best_score", "win_share", "fitness_ties", "mean_nodes"
 class Champion:
     strategy: Strategy
     program: Program
-    results: dict[str, tuple[float, float]]
-    """Its success and mean score against each baseline."""
+    results: dict[str, BaselineResult]
+    """Against each baseline."""
     measures: dict[str, float]
 
 
@@ -68,15 +63,23 @@ def diagnose(run: GameRun, samples: int | None, episodes: int | None, seed: int,
         measures[role] = [measure(engine, role, programs[index]) for index in range(len(measured))]
         strategy = run.champion(role, None if finished else total)
         program = strategy.compile(engine)
-        against = against_baselines(engine, side, Programs.of([program]), seed, episodes, threads)
-        results = {name: (float(success[0]), float(score[0])) for name, (success, score) in against.items()}
+        results = against_baselines(engine, side, program, seed, episodes, threads)
         champions[role] = Champion(strategy, program, results, measure(engine, role, program))
-    curves = baseline_curve(engine, run, spread_over(total, samples), seed, episodes, threads)
-    ancestors = against_ancestors(engine, run, spread_over(total, max(samples // 2, 2)), seed, episodes, threads)
     return Diagnosis(
-        run, engine, seed, episodes, total, matches[-1], finished, history, curves, ancestors, measured, measures,
-        champions,
-    )  # fmt: skip
+        run=run,
+        engine=engine,
+        seed=seed,
+        episodes=episodes,
+        generations=total,
+        matches=matches[-1],
+        finished=finished,
+        history=history,
+        curves=baseline_curve(engine, run, spread_over(total, samples), seed, episodes, threads),
+        ancestors=against_ancestors(engine, run, spread_over(total, max(samples // 2, 2)), seed, episodes, threads),
+        measured=measured,
+        measures=measures,
+        champions=champions,
+    )
 
 
 def spread_over(generations: int, count: int) -> list[int]:

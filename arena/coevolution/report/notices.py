@@ -8,8 +8,8 @@ from math import comb, sqrt
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from arena.coevolution.report.ancestors import Ancestors
 from arena.coevolution.report.diagnosis import Diagnosis
-from arena.matches.yardsticks import Ancestors
 from arena.tournament.cycles import find_cycles
 
 _CYCLING_SHARE = {3: 0.04, 4: 0.04, 6: 0.01}
@@ -32,9 +32,8 @@ def notices_of(diagnosis: Diagnosis) -> list[Notice]:
     notices = list(cycling(ancestors, roles))
     for side, role in enumerate(roles):
         who = f"the best {role}" if len(roles) == 2 else "the best strategy"
-        against_all = (1 - ancestors.success.T if side else ancestors.success).mean(axis=1)
         records = {c.baseline: (c.generations, c.success) for c in diagnosis.curves if c.role == role}
-        records["the run's own champions"] = ancestors.generations, against_all
+        records["the run's own champions"] = ancestors.generations, ancestors.against_all(side)
         notices += forgetting(who, records, diagnosis.episodes)
         figures = diagnosis.history[role]
         notices += lost_gradient(role if len(roles) == 2 else "", figures["fitness_ties"], figures["win_share"])
@@ -83,7 +82,7 @@ def forgetting(who: str, records: dict[str, tuple[np.ndarray, np.ndarray]], epis
         error = sqrt(2 * (0.25 / episodes + scatter**2))
         if levels[peak] - levels[-1] > max(_LEAST_FALL, _STANDARD_ERRORS * error):
             falls.append(
-                f"Against {opponent}, {who} won {levels[peak]:.0%} of episodes around generation "
+                f"Against {opponent}, {who} took {levels[peak]:.0%} of the points around generation "
                 f"{generations[peak + width // 2]}, but about {levels[-1]:.0%} near the end."
             )
     if falls:
@@ -105,7 +104,7 @@ def lost_gradient(role: str, fitness_ties: np.ndarray, win_share: np.ndarray) ->
         yield Notice(
             "lost gradient",
             f"The {role} population was left behind",
-            f"In {stretch}, it lost 99% of its episodes or more. Wins then give neither side a gradient, and only "
+            f"In {stretch}, it took 1% of the points or less. Wins then give neither side a gradient, and only "
             "the margins of the scores guide them. The setting `balance` pauses the side that is ahead.",
         )
 

@@ -14,28 +14,29 @@ from arena.matches.episode import Episode
 from arena.matches.finding import baselines
 from arena.pages.page import COLOURS, data_uri, write_page
 from arena.render.clips import clip_bytes
+from arena.store.paths import without_full_paths
 
 _CLIP_WIDTH = 520
+_POINTS = "share of points"
 _PALE = ("#2563c955", "#e0701a55")
 
 
 def write_run_page(path: Path, diagnosis: Diagnosis, notices: list[Notice]) -> Path:
     roles, ancestors = list(diagnosis.champions), diagnosis.ancestors
-    against_all = ancestors.success.mean(axis=1), 1 - ancestors.success.mean(axis=0)
     labels = roles if len(roles) == 2 else [""]
-    standing = {label: (ancestors.generations, shares) for label, shares in zip(labels, against_all)}
+    against_all = {label: (ancestors.generations, ancestors.against_all(side)) for side, label in enumerate(labels)}
     return write_page(
         path,
         "run.html",
         title=diagnosis.run.name,
-        d=diagnosis,
+        diagnosis=diagnosis,
         settings=diagnosis.run.description["settings"],
         notices=notices,
         payoff=diagnosis.run.description.get("surrogate"),
         baselines={role: _baseline_charts(diagnosis, role) for role in roles},
         measures=_measure_charts(diagnosis),
         ancestor_map=ancestor_map(ancestors, roles),
-        against_all=lines(standing, "episodes won", shares=True, size=TALL),
+        against_all=lines(against_all, _POINTS, shares=True, size=TALL),
         population=_population_charts(diagnosis),
         clip=_clip(diagnosis),
     )
@@ -44,7 +45,7 @@ def write_run_page(path: Path, diagnosis: Diagnosis, notices: list[Notice]) -> P
 def _baseline_charts(diagnosis: Diagnosis, role: str) -> tuple[Markup, Markup]:
     curves = [curve for curve in diagnosis.curves if curve.role == role]
     return (
-        lines({f"v {c.baseline}": (c.generations, c.success) for c in curves}, "episodes won", shares=True),
+        lines({f"v {c.baseline}": (c.generations, c.success) for c in curves}, _POINTS, shares=True),
         lines({f"v {c.baseline}": (c.generations, c.score) for c in curves}, "mean score"),
     )
 
@@ -73,7 +74,7 @@ def _population_charts(diagnosis: Diagnosis) -> dict[str, Markup]:
         "diversity": lines(logged(diversity="distinct", fitness_ties="tied"), "members", shares=True, colours=colours),
     }
     if not diagnosis.engine.symmetric:
-        charts["balance"] = lines(logged(win_share=""), "episodes won", shares=True)
+        charts["balance"] = lines(logged(win_share=""), _POINTS, shares=True)
         charts["scores"] = lines(logged(mean_score=""), "mean score")
     return charts
 
@@ -85,11 +86,11 @@ def _clip(diagnosis: Diagnosis) -> dict[str, Any]:
     names = [f"{role} champion" for role in champions]
     if engine.symmetric:
         ((role, champion),) = champions.items()
-        hardest = min(champion.results, key=champion.results.__getitem__)
+        hardest = min(champion.results, key=lambda name: (champion.results[name].success, champion.results[name].score))
         programs.append(baselines(engine, role)[hardest].compile(engine))
         names = ["champion", hardest]
     try:
         clip = clip_bytes(Episode(engine, programs, diagnosis.seed), (names[0], names[1]), _CLIP_WIDTH)
     except ArenaError as error:  # a game that cannot be drawn yet still gets its report
-        return {"names": names, "problem": str(error)}
+        return {"names": names, "problem": without_full_paths(str(error), engine.game.path or diagnosis.run.folder)}
     return {"names": names, "uri": data_uri(clip, "image/gif")}

@@ -1,5 +1,6 @@
 """The numbers of a run's report, as CSV files."""
 
+from collections.abc import Iterator
 from dataclasses import astuple
 from pathlib import Path
 
@@ -9,28 +10,54 @@ from arena.coevolution.report.diagnosis import FIGURES, Diagnosis
 from arena.coevolution.report.notices import Notice
 from arena.pages.page import write_csv
 
+Row = tuple[object, ...]
+
+_CHAMPION = "champion"
+"""Stands in place of a generation in the rows of the run's champion."""
+
 
 def write_run_tables(folder: Path, diagnosis: Diagnosis, notices: list[Notice]) -> None:
-    """The run's champion has the word `champion` in place of a generation."""
-    history, baselines, measures = [], [], []
+    results = ["success", "score", "wins", "draws", "losses"]
+    tables = {
+        "generations": (["generation", "role", *FIGURES], _generation_rows(diagnosis)),
+        "baselines": (["generation", "role", "baseline", *results], _baseline_rows(diagnosis)),
+        "measures": (["generation", "role", "measure", "value"], _measure_rows(diagnosis)),
+        "ancestors": (["generation", "opponent", "wins", "draws", "losses", "success"], _ancestor_rows(diagnosis)),
+        "notices": (["kind", "heading", "text"], map(astuple, notices)),
+    }
+    for name, (header, rows) in tables.items():
+        write_csv(folder / f"{name}.csv", header, rows)
+
+
+def _generation_rows(diagnosis: Diagnosis) -> Iterator[Row]:
+    for role, figures in diagnosis.history.items():
+        table = np.column_stack([figures[name] for name in FIGURES])
+        for generation, values in enumerate(table.tolist(), 1):
+            yield generation, role, *values
+
+
+def _baseline_rows(diagnosis: Diagnosis) -> Iterator[Row]:
+    for curve in diagnosis.curves:
+        points = zip(curve.generations, curve.success, curve.score, curve.wins, curve.draws, curve.losses)
+        for generation, *values in points:
+            yield generation, curve.role, curve.baseline, *values
+        last = diagnosis.champions[curve.role].results[curve.baseline]
+        yield _CHAMPION, curve.role, curve.baseline, last.success, last.score, last.wins, last.draws, last.losses
+
+
+def _measure_rows(diagnosis: Diagnosis) -> Iterator[Row]:
     for role, champion in diagnosis.champions.items():
-        table = np.stack([diagnosis.history[role][name] for name in FIGURES], axis=1).tolist()
-        history += [(generation, role, *row) for generation, row in enumerate(table, 1)]
-        for curve in (curve for curve in diagnosis.curves if curve.role == role):
-            points = [*zip(curve.generations, curve.success, curve.score)]
-            points.append(("champion", *champion.results[curve.baseline]))
-            baselines += [(generation, role, curve.baseline, *results) for generation, *results in points]
-        for label, values in [*zip(diagnosis.measured, diagnosis.measures[role]), ("champion", champion.measures)]:
-            measures += [(label, role, *measure) for measure in values.items()]
+        measured = [*zip(diagnosis.measured, diagnosis.measures[role]), (_CHAMPION, champion.measures)]
+        for generation, measures in measured:
+            for name, value in measures.items():
+                yield generation, role, name, value
+
+
+def _ancestor_rows(diagnosis: Diagnosis) -> Iterator[Row]:
     ancestors = diagnosis.ancestors
     generations, success = ancestors.generations, ancestors.success
-    meetings = [
-        (generations[a], generations[b], wins, ancestors.episodes - wins - losses, losses, success[a, b])
-        for (a, b), wins, losses in zip(np.ndindex(success.shape), ancestors.wins.flat, ancestors.losses.flat)
-        if a != b or not ancestors.symmetric
-    ]
-    write_csv(folder / "generations.csv", ["generation", "role", *FIGURES], history)
-    write_csv(folder / "baselines.csv", ["generation", "role", "baseline", "success", "score"], baselines)
-    write_csv(folder / "measures.csv", ["generation", "role", "measure", "value"], measures)
-    write_csv(folder / "ancestors.csv", ["generation", "opponent", "wins", "draws", "losses", "success"], meetings)
-    write_csv(folder / "notices.csv", ["kind", "heading", "text"], map(astuple, notices))
+    for row, column in np.ndindex(success.shape):
+        if row != column or not ancestors.symmetric:
+            wins, losses = ancestors.wins[row, column], ancestors.losses[row, column]
+            draws = ancestors.episodes - wins - losses
+            yield generations[row], generations[column], wins, draws, losses, success[row, column]

@@ -1,0 +1,49 @@
+"""A run's champions against each other, generation by generation: the master tournament behind a CIAO plot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.coevolution.report.champions import champions_of
+from arena.matches.engine import Engine
+from arena.matches.game_runs import GameRun
+from arena.matches.runner import Runner
+from arena.matches.starts import Seed
+
+
+@dataclass(frozen=True)
+class Ancestors:
+    """The best of some generations against each other. A row plays the first role, and a column the last."""
+
+    generations: np.ndarray
+    wins: np.ndarray
+    losses: np.ndarray
+    """The episodes that each row won and lost against each column."""
+    episodes: int
+    symmetric: bool
+
+    @property
+    def success(self) -> np.ndarray:
+        """Each row's share of points: a win is one point, and a draw half."""
+        return 0.5 + (self.wins - self.losses) / (2 * self.episodes)
+
+    def against_all(self, side: int) -> np.ndarray:
+        """For each generation, the mean share of points that this side's champion takes."""
+        return self.success.mean(axis=1) if side == 0 else 1 - self.success.mean(axis=0)
+
+
+def against_ancestors(
+    engine: Engine, run: GameRun, generations: Sequence[int], seed: Seed, episodes: int, threads: int
+) -> Ancestors:
+    size = len(generations)
+    # With one role each pair meets once, and the other half of the table mirrors that.
+    rows, columns = np.tril_indices(size, -1) if engine.symmetric else np.indices((size, size)).reshape(2, -1)
+    runner = Runner(engine, champions_of(engine, run, generations), threads)
+    results = runner.play(np.column_stack([rows, columns]), seed, episodes)
+    wins, losses = np.zeros((2, size, size), int)
+    wins[rows, columns] = results.wins[:, 0]
+    losses[rows, columns] = results.wins[:, 1]
+    if engine.symmetric:
+        wins, losses = wins + losses.T, losses + wins.T
+    return Ancestors(np.array(generations), wins, losses, episodes, engine.symmetric)

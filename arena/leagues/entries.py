@@ -1,0 +1,166 @@
+"""Finds what the entries of a league stand for. Their folders may be other people's, so they are read only as data."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.leagues.layout import ENTRANTS, files_of_league
+from arena.matches.engine import Engine
+from arena.matches.finding import StrategyLike, find_strategies, run_of, run_range
+from arena.matches.game_runs import GameRun
+from arena.matches.strategies import Strategy
+from arena.store.paths import public_path, without_full_paths
+from arena.store.runs import is_run
+
+MAX_DEPTH = 32
+
+_RUN_PARTS = ("run.json", "generations.jsonl", "champions")
+_LINK = "It is a link, and a league follows none in a folder. Put a copy in its place."
+
+Origin = tuple[str, ...]
+"""The last parts of the path that a strategy came from, which tell namesakes apart; none if it has no path."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One file, run or name."""
+
+    source: StrategyLike
+    given: StrategyLike
+    """What the user entered: the source itself, or a folder that holds it."""
+    problem: str = ""
+    """Why it cannot be entered, if that shows without reading it."""
+
+    @property
+    def name(self) -> str:
+        """Fit to publish."""
+        if isinstance(self.source, Strategy):
+            return self.source.name
+        assert not isinstance(self.given, Strategy)
+        return Path(public_path(self.given), Path(self.source).relative_to(self.given)).as_posix()
+
+    def reason(self, error: Exception) -> str:
+        """Fit to publish."""
+        if isinstance(self.given, Strategy):
+            return str(error)
+        if os.path.islink(self.given) and not self.problem:  # as a shell's * may pick one out of another's folder
+            return "It is reached by a link, and is no usable strategy. Enter it by its real path to see why."
+        return without_full_paths(str(error), self.given)
+
+    def strategies(self, engine: Engine, limit: int) -> Iterator[tuple[Strategy, Origin]]:
+        """At most `limit` generations of a run are read."""
+        source = self.source
+        if self.problem:
+            raise ArenaError(self.problem)
+        if isinstance(source, Strategy):
+            yield source, ()
+        elif Path(source).is_file():
+            yield _read(Path(source)), _origin(Path(source), Path(source).stem)
+        elif found := _run_and_generations(source):
+            run, generations = found
+            for strategy in _champions(run, generations, engine, limit):
+                yield strategy, _origin(run.folder, strategy.name)
+        else:
+            for strategy in find_strategies(source, engine):
+                yield strategy, ()
+
+
+def entries_of(given: StrategyLike, results: Path | None) -> Iterator[Entry]:
+    """A folder stands for the files and runs in it, at any depth, and a league's folder for its entrants.
+
+    `results` is where this league will be written, which may lie among its entrants.
+    """
+    if isinstance(given, Strategy) or given == "" or not os.path.isdir(given):
+        yield Entry(given, given)
+    else:
+        yield from _in_folder(Entry(given, given), Path(given), results, depth=0)
+
+
+def _in_folder(entry: Entry, folder: Path, results: Path | None, depth: int) -> Iterator[Entry]:
+    if depth > MAX_DEPTH:
+        yield replace(entry, problem=f"It is more than {MAX_DEPTH} folders deep. Move it up.")
+        return
+    try:
+        if _holds_a_run(folder):
+            yield entry
+            return
+        contents = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))
+    except OSError as error:
+        yield replace(entry, problem=f"The folder cannot be read: {error.strerror}.")
+        return
+    if not contents:
+        yield replace(entry, problem="The folder is empty. Name a folder of .toml files.")
+    if league_files := files_of_league(folder):
+        written = {Path(name).parts[0] for name in league_files}
+        if depth == 0:
+            written.discard(ENTRANTS)
+        else:  # its copies of the entrants would all play a second time
+            yield replace(entry, problem="It holds an earlier league's results. Name it to enter their entrants.")
+        contents = [path for path in contents if path.name not in written]
+    for path in contents:
+        found = Entry(path, entry.given)
+        if os.path.islink(path):
+            yield replace(found, problem=_LINK)
+        elif os.path.isfile(path):
+            yield found
+        elif not os.path.isdir(path):
+            yield replace(found, problem="It is neither a file nor a folder that can be read.")
+        elif results is None or path.resolve() != results.resolve():
+            yield from _in_folder(found, path, results, depth + 1)
+
+
+def _holds_a_run(folder: Path) -> bool:
+    """Other programs write files called run.json, and such a file must not hide the strategies beside it."""
+    description, *other_parts = (folder / name for name in _RUN_PARTS)
+    if description.is_symlink() or not is_run(folder):
+        return False
+    return any(map(os.path.lexists, other_parts)) and (_opens(folder) or not any(folder.glob("*.toml")))
+
+
+def _opens(folder: Path) -> bool:
+    try:
+        return "kind" in GameRun(folder).description
+    except ArenaError:
+        return False
+
+
+def _run_and_generations(source: Path | str) -> tuple[GameRun, range | int | None] | None:
+    return run_of(source) or run_range(source)
+
+
+def _champions(run: GameRun, generations: range | int | None, engine: Engine, limit: int) -> list[Strategy]:
+    """They are played under the league's game. The game that the run may carry is never loaded."""
+    roles = [role.name for role in engine.roles]
+    parts = [*(run.folder / name for name in _RUN_PARTS), *map(run.champion_file, roles)]
+    if link := next(filter(os.path.islink, parts), None):
+        raise ArenaError(f"Its {link.name} is a link, and a league follows none. Put a copy in its place.")
+    try:
+        if not run.roles or not set(run.roles) <= set(roles):
+            raise ArenaError(f"It is a run of {run.description['game']}, whose roles {engine.game.name} does not have.")
+        if not isinstance(generations, range):
+            return [run.champion(role, generations) for role in run.roles]
+        wanted = generations[:limit]
+        records = islice(run.records(wanted[0] - 1), 0, wanted[-1] - wanted[0] + 1, wanted.step)
+        return [run.champion_in(record, role) for record in records for role in run.roles]
+    except ArenaError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise ArenaError("Its run.json is damaged, or is not that of a game's run. Copy the run again.") from None
+
+
+def _read(path: Path) -> Strategy:
+    try:
+        return Strategy.read(path)
+    except ArenaError:
+        if path.suffix.lower() != ".toml":
+            raise ArenaError("It is not a strategy file, which is TOML and ends in .toml.") from None
+        raise
+
+
+def _origin(path: Path, name: str) -> Origin:
+    """It leaves out the user's home, since it may become an entrant's name."""
+    folder, home = path.resolve().parent, Path(os.path.realpath(os.path.expanduser("~")))
+    return *folder.relative_to(home if folder.is_relative_to(home) else folder.anchor).parts, name

@@ -1,0 +1,146 @@
+"""Counts the distinct episodes of matches. A repeat of an episode adds no evidence, so intervals go by this count.
+
+Two episodes are the same if they are played from the same end and pass through the same states. Once the course of a
+match is seen to depend on more than its starts, the strategies' answers count too: each draw of a mixed strategy is
+then new evidence, even if the game has few ways to end.
+"""
+
+import io
+import pickle
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.gp.programs import Program, Programs
+from arena.matches.engine import Engine
+from arena.matches.rules import ALIVE, RESULT_COUNT, RESULTS, SWAPPED
+from arena.matches.seats import Seat
+from arena.matches.starts import Seed, episode_starts
+from arena.matches.steppers import Stepper, stepper_for
+
+# Stepping from Python is far slower than playing a match, so past these limits the count is an estimate.
+_TRACED_MATCHES = 64
+_TRACED_EPISODES, _TRACED_UNCOMPILED_EPISODES = 512, 128
+
+_NEGATIVE_ZERO = np.float32(-0.0).view(np.int32)
+_MULTIPLIER = 0x5851F42D4C957F2D
+
+
+class _Hashes(NamedTuple):
+    """A number for each episode, which is equal where the episodes are."""
+
+    start: np.ndarray
+    states: np.ndarray
+    answers: np.ndarray
+
+
+class _StatePickler(pickle.Pickler):
+    """Writes -0.0 as 0.0. A random draw times a strength of 0 gives either, and is no chance at all."""
+
+    def persistent_id(self, value: object) -> str | None:
+        return "0" if isinstance(value, float | np.floating) and value == 0 else None
+
+
+def distinct_episodes(
+    engine: Engine, programs: Sequence[Programs], pairs: np.ndarray, seed: Seed, episodes: int
+) -> np.ndarray:
+    """A count for each of the matches that a `Runner` of these programs would play."""
+    limit = _TRACED_EPISODES if engine.game.compiled else _TRACED_UNCOMPILED_EPISODES
+    starts = episode_starts(seed, min(episodes, limit), engine.symmetric)
+    first, second = programs[0], programs[-1]
+    counts = np.full(len(pairs), episodes)
+    if not len(pairs) or _starts_all_differ(engine, [first[0], second[0]], starts):
+        return counts
+
+    noisy_a = _reads_noise(engine.seats[0], first)[pairs[:, 0]]
+    noisy_b = _reads_noise(engine.seats[1], second)[pairs[:, 1]]
+    # Matches are alike if the same sides use noise. Those that are not traced take the median of their kind.
+    kinds = 2 * noisy_a + noisy_b
+    for kind in np.unique(kinds):
+        alike = np.flatnonzero(kinds == kind)
+        traced = np.random.default_rng(0).permutation(alike)[:_TRACED_MATCHES]
+        found = [_count(engine, [first[a], second[b]], starts, episodes) for a, b in pairs[traced]]
+        counts[alike] = np.median(found)
+        counts[traced] = found
+    return counts
+
+
+def _reads_noise(seat: Seat, programs: Programs) -> np.ndarray:
+    symbols = [seat.language.first_input + seat.language.input_names.index(name) for name in seat.noise]
+    return np.any([programs.contain(symbol) for symbol in symbols], axis=0)
+
+
+def _starts_all_differ(engine: Engine, programs: Sequence[Program], starts: np.ndarray) -> bool:
+    return len(np.unique(_trace(engine, programs, starts, only_starts=True).start)) == starts.shape[1]
+
+
+def _count(engine: Engine, programs: Sequence[Program], starts: np.ndarray, episodes: int) -> int:
+    hashes = _trace(engine, programs, starts)
+    seen = Counter(hashes.states.tolist())
+    if len(seen) > len(np.unique(hashes.start)):
+        seen = Counter(zip(hashes.states.tolist(), hashes.answers.tolist()))
+    return _extrapolated(list(seen.values()), episodes)
+
+
+def _extrapolated(repeats: list[int], episodes: int) -> int:
+    """The distinct episodes to expect of the whole match, given how often each traced one came up (Chao1)."""
+    traced, once, twice = sum(repeats), repeats.count(1), repeats.count(2)
+    if once == traced:
+        return episodes
+    unseen = once * (once - 1) / (2 * (twice + 1))
+    if not unseen:
+        return len(repeats)
+    still_unseen = unseen * (1 - once / (traced * unseen + once)) ** (episodes - traced)
+    return round(len(repeats) + unseen - still_unseen)
+
+
+def _trace(engine: Engine, programs: Sequence[Program], starts: np.ndarray, only_starts: bool = False) -> _Hashes:
+    stepper = stepper_for(engine, programs)
+    blocks = []
+    for first in range(0, starts.shape[1], stepper.width):
+        stepper.begin(starts[:, first : first + stepper.width])
+        blocks.append(_trace_block(stepper, only_starts))
+    return _Hashes(*np.hstack(blocks)[:, : starts.shape[1]])
+
+
+def _trace_block(stepper: Stepper, only_starts: bool) -> _Hashes:
+    world = stepper.memories[0].rows
+    start = _state_hash(stepper) * _MULTIPLIER + world[SWAPPED]
+    states, answers = start, np.zeros_like(start)
+    if only_starts:
+        return _Hashes(start, states, answers)
+    playing = True
+    while playing:
+        alive = world[ALIVE] != 0  # an episode that has ended steps on until the last of its block does
+        stepper.think()
+        answers = np.where(alive, answers * _MULTIPLIER + _answers_hash(stepper), answers)
+        playing = stepper.advance()
+        states = np.where(alive, states * _MULTIPLIER + _state_hash(stepper), states)
+    return _Hashes(start, states * _MULTIPLIER + _rows_hash(world[RESULTS : RESULTS + RESULT_COUNT]), answers)
+
+
+def _state_hash(stepper: Stepper) -> np.ndarray:
+    if stepper.engine.game.compiled:
+        return _rows_hash(stepper.memories[0].rows[RESULTS + RESULT_COUNT :])
+    content = io.BytesIO()
+    try:
+        _StatePickler(content).dump(stepper.state())
+    except (pickle.PicklingError, TypeError, AttributeError, ValueError):
+        return np.zeros(1, np.int64)  # the results and the answers are left to tell episodes apart
+    return np.array([hash(content.getvalue())])
+
+
+def _answers_hash(stepper: Stepper) -> np.ndarray:
+    rows = [
+        memory.rows[seat.input_count * seat.copies : seat.language.fixed_registers * seat.copies]
+        for seat, memory in zip(stepper.engine.seats, stepper.memories[1:])
+    ]
+    return _rows_hash(np.vstack(rows))
+
+
+def _rows_hash(rows: np.ndarray) -> np.ndarray:
+    """For each lane. The arithmetic wraps at 64 bits."""
+    weights = np.full(len(rows), _MULTIPLIER + 2).cumprod()
+    return weights @ np.where(rows == _NEGATIVE_ZERO, 0, rows)

@@ -1,11 +1,13 @@
 """What one kind of program may say: its inputs, its outputs and its primitives."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from copy import copy
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from arena.errors import ArenaError, suggest
 from arena.gp.primitives import NUMBER, PRIMITIVES, TYPE_NAMES, VECTOR, Primitive
 from arena.gp.programs import Program
 from arena.lanes.operations import OPERANDS
@@ -67,7 +69,18 @@ class Language:
                 *(f"the {TYPE_NAMES[type_]} {name}" for name, type_ in inputs.items()),
             ]
         )
-        self.tables = self._tabulate(rarity or {})
+        self._rarity = dict(rarity or {})
+        self.tables = self._tabulate([primitive.weight for primitive in primitives])
+
+    def using(self, names: Collection[str]) -> "Language":
+        """The same symbols and registers, but evolution draws only the primitives with these names."""
+        known = [primitive.name for primitive in self.primitives]
+        for name in names:
+            if name not in known:
+                raise ArenaError(f"There is no function '{name}'. {suggest(name, known)}")
+        narrowed = copy(self)
+        narrowed.tables = self._tabulate([(p.weight or 1) if p.name in names else 0 for p in self.primitives])
+        return narrowed
 
     def primitive(self, symbol: int) -> Primitive | None:
         return self.primitives[symbol - 1] if CONSTANT < symbol < self.first_input else None
@@ -92,12 +105,12 @@ class Language:
                 stack.append(leaf(position, self.input_names[symbol - self.first_input]))
         return dict(zip(self.outputs, reversed(stack)))
 
-    def _tabulate(self, rarity: Mapping[str, float]) -> Tables:
+    def _tabulate(self, primitive_weights: Sequence[float]) -> Tables:
         count = len(self.types)
         arity, arguments = np.zeros(count, np.int64), np.zeros((count, OPERANDS), np.int64)
         weights = np.zeros((2, 2, count))
         for symbol, (name, type_) in enumerate(self.inputs.items(), self.first_input):
-            weights[LEAVES, type_, symbol] = 1 / rarity.get(name, 1)
+            weights[LEAVES, type_, symbol] = 1 / self._rarity.get(name, 1)
         weights[LEAVES, NUMBER, CONSTANT] = (
             max(weights[LEAVES, NUMBER].sum(), 1) * _CONSTANT_SHARE / (1 - _CONSTANT_SHARE)
         )
@@ -106,7 +119,7 @@ class Language:
             arity[symbol] = len(primitive.arguments)
             arguments[symbol, : arity[symbol]] = primitive.arguments
             if has_vectors or VECTOR not in primitive.arguments:  # else no leaf could end its branch
-                weights[BRANCHES, primitive.result, symbol] = primitive.weight
+                weights[BRANCHES, primitive.result, symbol] = primitive_weights[symbol - 1]
         usable = {(p.name, p.arguments): s for s, p in enumerate(self.primitives, 1) if weights[BRANCHES, p.result, s]}
         joints = [[("+", (t, t)), ("*", (NUMBER, t)), ("if", (NUMBER, NUMBER, t, t))] for t in (NUMBER, VECTOR)]
         cards = np.ceil(weights * _CARDS_PER_WEIGHT).astype(np.int64)

@@ -18,22 +18,22 @@ def assert_well_typed(language, programs):
     assert len(unpack_programs(language, pack_programs(language, programs))) == len(programs)
 
 
-@pytest.mark.parametrize("way", Rates._fields)
-def test_each_way_changes_programs_as_it_says(way):
+@pytest.mark.parametrize("operator", Rates._fields)
+def test_each_operator_changes_programs_as_it_says(operator):
     rng, parents = np.random.default_rng(0), some_programs(500)
-    rates = Rates(*(name == way for name in Rates._fields))
+    rates = Rates(*(name == operator for name in Rates._fields))
     children = vary(LANGUAGE, parents, np.arange(500), rng.permutation(500), 0, rates, 120, rng)
     assert_well_typed(LANGUAGE, children)
     assert children.sizes.max() <= 120
     assert sum(children[i].key() != parents[i].key() for i in range(500)) > 300
     growth = children.sizes - parents.sizes
-    if way in ("point", "constant"):
+    if operator in ("point", "constant"):
         changed = (children.symbols != parents.symbols) | (children.constants != parents.constants)
         assert np.add.reduceat(changed, parents.starts[:-1]).max() == 1
-        assert way == "point" or (children.symbols[changed] == CONSTANT).all()
+        assert operator == "point" or (children.symbols[changed] == CONSTANT).all()
     else:
-        one_way = {"hoist": (False, True), "graft": (True, False), "blend": (True, False)}
-        assert (growth.max() > 0, growth.min() < 0) == one_way.get(way, (True, True))
+        one_direction = {"hoist": (False, True), "graft": (True, False), "blend": (True, False)}
+        assert (growth.max() > 0, growth.min() < 0) == one_direction.get(operator, (True, True))
 
 
 @pytest.mark.parametrize("inputs", [{}, {"x": NUMBER}, {"v": VECTOR}])

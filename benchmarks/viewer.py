@@ -10,8 +10,8 @@ import numpy as np
 import pygame
 
 import arena
+from arena.viewer.canvas import Canvas
 from arena.viewer.finding import export_show, find_show
-from arena.viewer.screen import Screen
 from arena.viewer.viewer import Viewer
 from arena.viewer.window import SIZE
 
@@ -24,11 +24,11 @@ def frame_times(inspecting: bool) -> np.ndarray:
     if inspecting:
         viewer.inspect(0, 0, 1)
     pygame.display.init()
-    screen, window, times = Screen(viewer), pygame.Window(size=SIZE), []
+    canvas, window, times = Canvas(viewer), pygame.Window(size=SIZE), []
     while not viewer.playback.finished:
         began = time.process_time()
         viewer.tick(1 / 60)
-        screen.draw(window.get_surface())
+        canvas.draw(window.get_surface())
         window.flip()
         times.append(time.process_time() - began)
     window.destroy()

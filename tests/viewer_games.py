@@ -2,9 +2,9 @@
 
 import pygame
 
+from arena.viewer.canvas import Canvas
 from arena.viewer.controls import Controls
 from arena.viewer.finding import find_show
-from arena.viewer.screen import Screen
 from arena.viewer.viewer import Viewer
 
 SLIDERS = '''
@@ -61,9 +61,9 @@ class Window:
     def __init__(self, *what, size=(960, 540), seed=1, **choices):
         self.surface = pygame.Surface(size)
         self.viewer = Viewer(find_show(*what, seed=seed, threads=1, **choices))
-        self.screen = Screen(self.viewer)
-        self.controls = Controls(self.screen)
-        self.screen.draw(self.surface)
+        self.canvas = Canvas(self.viewer)
+        self.controls = Controls(self.canvas)
+        self.canvas.draw(self.surface)
 
     @property
     def playback(self):
@@ -75,7 +75,7 @@ class Window:
 
     def send(self, kind, **details):
         self.controls.handle(pygame.Event(kind, details))
-        self.screen.draw(self.surface)
+        self.canvas.draw(self.surface)
 
     def press(self, *keys):
         for key in keys:
@@ -89,10 +89,10 @@ class Window:
     def wait(self, seconds):
         for _ in range(round(seconds / 0.05)):
             self.controls.tick(0.05)
-        self.screen.draw(self.surface)
+        self.canvas.draw(self.surface)
 
     def pixel_of(self, who):
-        return self.screen.layout.panels[0].camera.pixel(self.screen.body_of(0, who).centre)
+        return self.canvas.layout.panels[0].camera.pixel(self.canvas.body_of(0, who).centre)
 
     def picture(self):
         return pygame.image.tobytes(self.surface, "RGB")

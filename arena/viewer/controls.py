@@ -6,14 +6,14 @@ from functools import partial
 import pygame
 from pygame.event import Event
 
+from arena.viewer.canvas import Canvas
 from arena.viewer.chrome import Action
 from arena.viewer.human import ARROWS, LEFT_BUTTON, Human
-from arena.viewer.screen import Screen
 
 
 class Controls:
-    def __init__(self, screen: Screen) -> None:
-        self.screen, self.viewer = screen, screen.viewer
+    def __init__(self, canvas: Canvas) -> None:
+        self.canvas, self.viewer = canvas, canvas.viewer
         self._on_curve = False
         self._down: set[int] = set()
         viewer = self.viewer
@@ -60,7 +60,7 @@ class Controls:
 
     def tick(self, seconds: float) -> None:
         if human := self.viewer.human:
-            human.aim = self.screen.aim(human)
+            human.aim = self.canvas.aim(human)
         self.viewer.tick(seconds)
 
     def _repeats(self, key: int) -> bool:
@@ -85,8 +85,8 @@ class Controls:
                 self.viewer.browser.drop()
 
     def _point(self, pixel: Sequence[float]) -> None:
-        viewer, track = self.viewer, self.screen.chrome.track
-        self.screen.pointer = pixel
+        viewer, track = self.viewer, self.canvas.chrome.track
+        self.canvas.pointer = pixel
         if viewer.scrubbing:
             viewer.playback.seek(round((pixel[0] - track.left) / track.width * viewer.playback.length))
         elif self._on_curve and viewer.browser:
@@ -95,38 +95,38 @@ class Controls:
             viewer.human.option = option
 
     def _option_at(self, human: Human, pixel: Sequence[float]) -> int | None:
-        option = self.screen.option_at(pixel)
+        option = self.canvas.option_at(pixel)
         return option if option in range(len(human.role.options)) else None
 
     def _click(self, pixel: Sequence[float], button: int) -> None:
-        viewer, screen, chrome = self.viewer, self.screen, self.screen.chrome
+        viewer, canvas, chrome = self.viewer, self.canvas, self.canvas.chrome
         pressed = [action for rect, action in chrome.buttons if rect.collidepoint(pixel)]
         if viewer.helping:
             viewer.helping = False
-        elif viewer.human and screen.layout.panels[0].camera.rect.collidepoint(pixel):
+        elif viewer.human and canvas.layout.panels[0].camera.rect.collidepoint(pixel):
             self._play_at(viewer.human, pixel, button)
-        elif button != pygame.BUTTON_LEFT or screen.card.collidepoint(pixel):
+        elif button != pygame.BUTTON_LEFT or canvas.card.collidepoint(pixel):
             return
         elif pressed:
             pressed[0]()
         elif chrome.track.inflate(chrome.size, 2.4 * chrome.size).collidepoint(pixel):
             viewer.scrubbing = True
             self._point(pixel)
-        elif viewer.browser and screen.layout.chart and screen.layout.chart.collidepoint(pixel):
+        elif viewer.browser and canvas.layout.chart and canvas.layout.chart.collidepoint(pixel):
             self._on_curve = True
             viewer.browser.grab(pixel[0])
-        elif player := screen.player_at(pixel):
+        elif player := canvas.player_at(pixel):
             viewer.inspect(*player)
         else:
             viewer.inspector = None
 
     def _play_at(self, human: Human, pixel: Sequence[float], button: int) -> None:
-        human.aim = aim = self.screen.aim(human)
+        human.aim = aim = self.canvas.aim(human)
         human.press(-button)
         if (option := self._option_at(human, pixel)) is not None:
             human.pick(option)
         elif human.ways:  # a step towards the click, or none for a click on the player itself
-            on_player = self.screen.player_at(pixel) == (0, human.side, human.player) and (0, 0) in human.ways
+            on_player = self.canvas.player_at(pixel) == (0, human.side, human.player) and (0, 0) in human.ways
             nearest = max(human.ways, key=lambda way: aim.dot(way) / max(pygame.Vector2(way).length(), 1))
             human.pick(human.ways[(0, 0) if on_player else nearest])
         self._resume()

@@ -5,8 +5,8 @@ import sys
 
 import pygame
 
+from arena.viewer.canvas import Canvas
 from arena.viewer.controls import Controls
-from arena.viewer.screen import Screen
 from arena.viewer.shows import Show
 from arena.viewer.viewer import Viewer
 
@@ -28,8 +28,8 @@ def has_display() -> bool:
 def open_window(show: Show, episode: int = 1, speed: float = 1) -> None:
     """Returns when the user closes it."""
     viewer = Viewer(show, episode, speed)
-    screen = Screen(viewer)
-    controls, clock, full_screen = Controls(screen), pygame.time.Clock(), False
+    canvas = Canvas(viewer)
+    controls, clock, full_screen = Controls(canvas), pygame.time.Clock(), False
     pygame.display.init()
     desktop = pygame.display.get_desktop_sizes()[0]
     size = min(SIZE[0], desktop[0]), min(SIZE[1], desktop[1])
@@ -38,7 +38,7 @@ def open_window(show: Show, episode: int = 1, speed: float = 1) -> None:
         window.minimum_size = SMALLEST
         pygame.key.set_repeat(300, 40)
         while not viewer.closed:
-            screen.draw(window.get_surface())
+            canvas.draw(window.get_surface())
             window.flip()
             seconds = min(clock.tick(FRAMES_A_SECOND) / 1000, 0.1)  # a stall is not played as a leap
             for event in pygame.event.get():

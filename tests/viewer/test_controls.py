@@ -26,7 +26,7 @@ def test_every_control_on_every_game(game):
     window.press(pygame.K_UP, pygame.K_UP)
     assert viewer.speed == 2
 
-    track = window.screen.chrome.track
+    track = window.canvas.chrome.track
     window.send(pygame.MOUSEBUTTONDOWN, pos=track.midleft, button=1)
     window.send(pygame.MOUSEMOTION, pos=(track.right + 50, 0))
     window.send(pygame.MOUSEBUTTONUP, pos=track.midright, button=1)
@@ -52,7 +52,7 @@ def test_every_control_on_every_game(game):
 def test_the_buttons_do_what_the_keys_do(tmp_path):
     window = Window(sliders(tmp_path), "eager", "shy")
     viewer = window.viewer
-    previous, pause, following, help_, faster, slower = (rect.center for rect, _ in window.screen.chrome.buttons)
+    previous, pause, following, help_, faster, slower = (rect.center for rect, _ in window.canvas.chrome.buttons)
     for button in (pause, following, following, previous, faster, faster, slower, help_):
         window.click(button)
     assert (viewer.paused, viewer.episode, viewer.speed, viewer.helping) == (True, 2, 2, True)
@@ -80,14 +80,14 @@ def test_points_that_trickle_in_are_not_marked(tmp_path):
 def test_any_size_of_window_holds_the_match(tmp_path, size):
     window = Window(sliders(tmp_path), "human", "shy", size=size)
     window.press(pygame.K_TAB, pygame.K_h)
-    assert size[0] < 640 or window.surface.get_rect().contains(window.screen.layout.panels[0].rect)
+    assert size[0] < 640 or window.surface.get_rect().contains(window.canvas.layout.panels[0].rect)
 
 
 def test_a_click_opens_that_players_card_and_a_click_elsewhere_closes_it():
     window = Window("soccer", "chaser", "keeper")
     window.click(window.pixel_of((1, 2)))
     assert (window.viewer.inspector.side, window.viewer.inspector.player) == (1, 2)
-    window.click(window.screen.layout.panels[0].camera.rect.move(3, 3).topleft)
+    window.click(window.canvas.layout.panels[0].camera.rect.move(3, 3).topleft)
     assert window.viewer.inspector is None
 
 

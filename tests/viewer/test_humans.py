@@ -52,7 +52,7 @@ def test_a_grid_game_waits_and_its_arrows_are_learnt(game, side):
 def test_a_column_is_picked_by_click_digit_or_cursor(side):
     window = against_random("connect-four", side)
     window.wait(1)
-    camera = window.screen.layout.panels[0].camera
+    camera = window.canvas.layout.panels[0].camera
     window.click(camera.pixel((5, 3)))
     window.send(pygame.MOUSEMOTION, pos=tuple(camera.pixel((0, 3))))  # moving on must not change the pick
     window.wait(1.5)

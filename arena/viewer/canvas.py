@@ -23,7 +23,7 @@ from arena.viewer.viewer import Viewer
 _MOST_CHIPS = 9
 
 
-class Screen:
+class Canvas:
     def __init__(self, viewer: Viewer) -> None:
         self.viewer = viewer
         self.pointer: Sequence[float] = (-1, -1)

@@ -1,5 +1,8 @@
 """Finds what the entries of a league stand for. Their folders may be other people's, so they are read only as data."""
 
+# ruff: noqa: PTH111, PTH112, PTH113, PTH114
+# os.path answers where pathlib raises, as for a name that is too long, and one odd entry must not stop a league.
+
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -122,7 +122,8 @@ def test_a_games_own_baseline_is_scripted_whatever_its_name(tmp_path):
 def test_a_game_that_fails_to_draw_leaves_no_full_path_in_the_report(tmp_path, monkeypatch):
     game = write_game(tmp_path)
     game.write_text(game.read_text().replace("return [Disc(", "return [Disk("))
-    arena.evolve(game, generations=1, population=4, seed=1, out=tmp_path / "run")
+    options = {"motto": str(tmp_path / "motto.txt")}
+    arena.evolve(game, options=options, generations=1, population=4, seed=1, out=tmp_path / "run")
     (tmp_path / "elsewhere").mkdir()
     monkeypatch.chdir(tmp_path / "elsewhere")
     page = arena.report(tmp_path / "run").page.read_text(encoding="utf-8")

@@ -1,5 +1,6 @@
 """The page of a game's run."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,8 @@ def write_run_page(path: Path, diagnosis: Diagnosis, notices: list[Notice]) -> P
         "run.html",
         title=diagnosis.run.name,
         diagnosis=diagnosis,
-        settings=diagnosis.run.description["settings"],
+        settings=_publishable(diagnosis.run.description["settings"]),
+        options=_publishable(diagnosis.engine.game.options),
         notices=notices,
         payoff=diagnosis.run.description.get("surrogate"),
         baselines={role: _baseline_charts(diagnosis, role) for role in roles},
@@ -40,6 +42,14 @@ def write_run_page(path: Path, diagnosis: Diagnosis, notices: list[Notice]) -> P
         population=_population_charts(diagnosis),
         clip=_clip(diagnosis),
     )
+
+
+def _publishable(values: Mapping[str, Any]) -> dict[str, Any]:
+    """A setting may name a file."""
+    return {
+        name: without_full_paths(str(value)) if isinstance(value, str | Path | list | tuple) else value
+        for name, value in values.items()
+    }
 
 
 def _baseline_charts(diagnosis: Diagnosis, role: str) -> tuple[Markup, Markup]:

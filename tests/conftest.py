@@ -12,6 +12,14 @@ settings.register_profile("arena", derandomize=True, deadline=None, database=Non
 settings.load_profile("arena")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def data_folder(tmp_path_factory):
+    """The games that tests name are not remembered as the real user's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ARENA_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @dataclass
 class Finished:
     code: int

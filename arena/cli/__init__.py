@@ -11,6 +11,7 @@ from typing import NoReturn
 import typer
 
 from arena.cli import authoring, evolving, fitting, leagues, playing, resuming, sweeping, watching
+from arena.cli.options import accepting_trust
 from arena.cli.output import printable
 from arena.errors import ArenaError
 
@@ -24,7 +25,7 @@ app = typer.Typer(
 )
 for module in (watching, evolving, resuming, playing, leagues, authoring, fitting, sweeping):
     for command in module.COMMANDS:
-        app.command()(command)
+        app.command()(accepting_trust(command))
 
 _FIXES = {
     **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), " Make room, and try again: what was saved before is unharmed."),

@@ -19,6 +19,8 @@ Threads = Annotated[int | None, Option(help="Default: one for each core. The res
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="The folder for the results. Default: a new one in runs/.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results.")]
+Trust = Annotated[bool, Option("--trust", help="Run the game code that the folder carries, though you never named it.")]
+NewRules = Annotated[str | None, Option("--game", metavar="FILE", help="Use this game in place of the run's own copy.")]
 
 Command = Callable[..., None]
 
@@ -31,6 +33,27 @@ def game_options(assignments: list[str] | None) -> dict[str, str]:
             raise ArenaError(f"--set takes NAME=VALUE, not '{assignment}'.")
         options[name.strip().replace("-", "_")] = value.strip()
     return options
+
+
+def accepting_trust(command: Command) -> Command:
+    """A command that takes only strategies or a model from a run needs no --trust, but a script may pass it to all."""
+    parameters = list(inspect.signature(command).parameters.values())
+    if any(parameter.name == "trust" for parameter in parameters):
+        return command
+    flag = Annotated[bool, Option("--trust", hidden=True)]
+    parameters.append(inspect.Parameter("trust", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=flag))
+
+    @wraps(command)
+    def ignoring_trust(trust: bool, **arguments: Any) -> None:
+        command(**arguments)
+
+    return _with_parameters(ignoring_trust, parameters)
+
+
+def _with_parameters(command: Command, parameters: list[inspect.Parameter]) -> Command:
+    vars(command)["__signature__"] = inspect.Signature(parameters)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
 
 
 def settings_flags(model: type[BaseModel], default: str = "Default") -> Callable[[Command], Command]:
@@ -52,8 +75,6 @@ def settings_flags(model: type[BaseModel], default: str = "Default") -> Callable
         def with_given_settings(**arguments: Any) -> None:
             command(**{k: value for k, value in arguments.items() if value is not None or k not in model.model_fields})
 
-        vars(with_given_settings)["__signature__"] = inspect.Signature(own + flags)
-        with_given_settings.__annotations__ = {p.name: p.annotation for p in own + flags}
-        return with_given_settings
+        return _with_parameters(with_given_settings, own + flags)
 
     return decorate

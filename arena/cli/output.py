@@ -9,6 +9,8 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from arena.store.paths import shell_command
+
 
 def printable(text: str) -> str:
     """Users' text must not steer the terminal."""
@@ -76,7 +78,8 @@ def results_folder(out: Path | None, name: str) -> Iterator[Path]:
         yield folder
     except KeyboardInterrupt:
         if is_run(folder):
-            print(printable(f'Stopped, and saved. To carry on: arena resume "{folder}"'), file=sys.stderr)
+            command = shell_command("arena", "resume", folder)
+            print(printable(f"Stopped, and saved. To carry on: {command}"), file=sys.stderr)
         sys.exit(130)
     finally:
         if out is None:

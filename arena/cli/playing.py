@@ -8,6 +8,7 @@ from typer import Argument, Option
 import arena
 from arena.cli.options import STRATEGY_HELP, GameName, Json, Overwrite, Seed, Set, Threads, game_options
 from arena.cli.output import print_json, print_table, say
+from arena.store.paths import shell_command
 
 
 def play(
@@ -34,7 +35,7 @@ def play(
     print_table(["strategy", "wins", "mean score"], rows, right=["wins", "mean score"])
     say(f"{result.episodes:,} episodes, {result.draws:,} drawn, with seed {result.seed}.")
     if replay:
-        say(f'Next: arena watch "{replay}"')
+        say(f"Next: arena watch {shell_command(replay)}")
 
 
 def show(

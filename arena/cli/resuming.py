@@ -9,7 +9,7 @@ from typer import Argument, Option
 import arena
 from arena.cli.evolving import print_evolved
 from arena.cli.fitting import print_fitted, print_solved
-from arena.cli.options import Json, Threads
+from arena.cli.options import Json, NewRules, Threads, Trust
 from arena.cli.output import progress_bar, results_folder
 
 
@@ -17,6 +17,8 @@ def resume(
     run: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
     generations: Annotated[int | None, Option(metavar="TOTAL", help="A new total of generations.")] = None,
     budget: Annotated[int | None, Option(metavar="TOTAL", help="A new total of matches or evaluations.")] = None,
+    game: NewRules = None,
+    trust: Trust = False,
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
@@ -26,7 +28,9 @@ def resume(
     kind = Run(run).description["kind"]
     unit = "matches" if kind == "game" else "evaluations"
     with results_folder(run, ""), progress_bar(run.name, unit) as progress:
-        result = arena.resume(run, generations=generations, budget=budget, threads=threads, progress=progress)
+        result = arena.resume(
+            run, generations=generations, budget=budget, game=game, trust=trust, threads=threads, progress=progress
+        )
     printers: dict[str, Callable[[Any, bool], None]] = {"game": print_evolved, "fit": print_fitted}
     printers.get(kind, print_solved)(result, as_json)
 

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from arena.cli.options import STRATEGY_HELP, Json, Out, Overwrite, Seed, Set, Threads, game_options
+from arena.cli.options import STRATEGY_HELP, Json, NewRules, Out, Overwrite, Seed, Set, Threads, Trust, game_options
 from arena.cli.output import print_json, progress_bar, results_folder, say
+from arena.store.paths import shell_command
 
 
 def demo(out: Out = None, overwrite: Overwrite = False, seed: Seed = None, threads: Threads = None) -> None:
@@ -25,7 +26,8 @@ def demo(out: Out = None, overwrite: Overwrite = False, seed: Seed = None, threa
     else:
         watch(folder, seed=seed, threads=threads, export=folder / "demo.gif", overwrite=True)
         say(f"There is no display, so early, middle and late matches are in {folder / 'demo.gif'}")
-    say(f'Next: arena watch "{folder}", arena report "{folder}", or arena watch {demo.GAME} human "{folder}"')
+    run = shell_command(folder)
+    say(f"Next: arena watch {run}, arena report {run}, or arena watch {demo.GAME} human {run}")
 
 
 def watch(
@@ -40,6 +42,8 @@ def watch(
     generation: Annotated[list[int] | None, Option(metavar="N", help="A generation to show. Repeat it.")] = None,
     opponent: Annotated[str | None, Option(metavar="STRATEGY", help="Whom a run's generations play.")] = None,
     role: Annotated[str | None, Option(help="The role whose progress to show.")] = None,
+    game: NewRules = None,
+    trust: Trust = False,
     export: Annotated[Path | None, Option(metavar="FILE", help="Write a .gif, .mp4 or .png, with no window.")] = None,
     width: Annotated[int | None, Option(help="Of the export, in pixels. Default: 1280, or 800 for a GIF.")] = None,
     fps: Annotated[int | None, Option(help="Its pictures a second. Default: 30, or 25 for a GIF.")] = None,
@@ -54,7 +58,8 @@ def watch(
 
     result = watch(what, a, b, options=game_options(assignments), seed=seed, threads=threads, episode=episode,
                    speed=speed, mates=mates, view=view, generations=generation or (), opponent=opponent, role=role,
-                   export=export, width=width, fps=fps, seconds=seconds, overwrite=overwrite)  # fmt: skip
+                   game=game, trust=trust, export=export, width=width, fps=fps, seconds=seconds,
+                   overwrite=overwrite)  # fmt: skip
     if as_json:
         print_json(result)
     elif export:

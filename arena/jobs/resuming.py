@@ -6,7 +6,8 @@ from typing import Any
 from arena.coevolution.evolving import OnProgress, resume_game
 from arena.errors import ArenaError
 from arena.evolution.settings import RunSettings
-from arena.matches.game_runs import GameRun
+from arena.game.loader import GameLike
+from arena.matches.game_runs import GameRun, open_run
 from arena.store.runs import LIMITS, Run
 from arena.validation import validated
 
@@ -17,6 +18,8 @@ def resume(
     generations: int | None = None,
     budget: int | None = None,
     problem: Any = None,
+    game: GameLike | None = None,
+    trust: bool = False,
     threads: int | None = None,
     progress: OnProgress = None,
 ) -> Any:
@@ -24,27 +27,32 @@ def resume(
 
     `generations` and `budget` are new totals. Giving one replaces all of the run's own limits.
     A run folder stores no code, so a `problem` with the user's own functions is given again.
+    A run keeps its rules, unless a `game` is given to go on with. `trust` allows the game code that it carries.
     """
-    folder = Run(run)
-    description = folder.description
+    folder = open_run(run, game, trust)
     with folder.writing():
-        if generations is None and budget is None:
-            return _resume(folder, problem, threads, progress)
-        limits = {"generations": generations, "budget": budget}
-        validated(RunSettings, limits, "Settings")
-        done = folder.generations
-        if generations is not None and generations < done:
-            raise ArenaError(f"{run} already has {done} generations. Give the new total, not the extra.")
-        if budget is not None and done and budget < (spent := _spent(folder, done)):
-            raise ArenaError(f"{run} has already spent {spent:,}. Give the new total, not the extra.")
-        lifted = {name: None for name in LIMITS if name in description["settings"]}
-        folder.describe(description | {"settings": description["settings"] | lifted | limits})
+        description, done = folder.description, folder.generations
         try:
+            if generations is not None or budget is not None:
+                _set_limits(folder, generations, budget)
             return _resume(folder, problem, threads, progress)
         except ArenaError:
-            if folder.generations <= done:  # a refused request leaves the run its own limits
+            # A refused request leaves the run its own limits and rules.
+            if folder.description != description and folder.generations <= done:
                 folder.describe(description)
             raise
+
+
+def _set_limits(run: Run, generations: int | None, budget: int | None) -> None:
+    limits, done = {"generations": generations, "budget": budget}, run.generations
+    validated(RunSettings, limits, "Settings")
+    if generations is not None and generations < done:
+        raise ArenaError(f"{run.folder} already has {done} generations. Give the new total, not the extra.")
+    if budget is not None and done and budget < (spent := _spent(run, done)):
+        raise ArenaError(f"{run.folder} has already spent {spent:,}. Give the new total, not the extra.")
+    settings = run.description["settings"]
+    lifted = {name: None for name in LIMITS if name in settings}
+    run.describe(run.description | {"settings": settings | lifted | limits})
 
 
 def _spent(run: Run, generation: int) -> int:
@@ -55,8 +63,8 @@ def _spent(run: Run, generation: int) -> int:
 def _resume(run: Run, problem: Any, threads: int | None, progress: OnProgress) -> Any:
     """Each kind imports only what it needs."""
     kind, settings = run.description["kind"], run.description["settings"]
-    if kind == "game":
-        return resume_game(GameRun(run.folder), settings, threads, progress)
+    if isinstance(run, GameRun):
+        return resume_game(run, settings, threads, progress)
     if kind == "fit":
         from arena.regression.fitting import resume_fit
 

@@ -2,73 +2,197 @@
 
 import logging
 import os
-from pathlib import Path, PureWindowsPath
-from typing import Any
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, suppress
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
 
+from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from arena.errors import ArenaError, suggest
+from arena.game.copies import GameCopy
 from arena.game.interface import Game
-from arena.game.loader import is_built_in, load_game, locator
-from arena.game.neighbours import modules_of
-from arena.matches.engine import Engine
+from arena.game.loader import GameLike, built_in_games, files_of, is_built_in, load_game, renamed
+from arena.game.neighbours import code_of
+from arena.matches.engine import Engine, engine_for
+from arena.matches.stored_language import describe_language
 from arena.matches.strategies import Strategy
 from arena.store.files import replacing
+from arena.store.migrations import upgraded
+from arena.store.paths import shell_command
 from arena.store.runs import Run
+from arena.validation import validated
 
 log = logging.getLogger("arena")
 
 
+class StoredGame(BaseModel):
+    """What run.json says of its game."""
+
+    game: str
+    source: str | None
+    """A built-in name, or the name of the game's file. None for a game that has no file, as in a notebook."""
+    copy_folder: str = "game"
+    options: dict[str, Any]
+    changed_options: list[str] | None = None
+    """Those that were not the game's defaults. Format 1 does not say."""
+    senses: dict[str, list[str]]
+    languages: dict[str, dict[str, list[str]]] = {}
+    earlier_rules: list[dict[str, Any]] = []
+
+
 def describe_game(engine: Engine) -> dict[str, Any]:
     game = engine.game
+    options = to_jsonable_python(game.options)
     return {
         "kind": "game",
         "game": game.name,
-        "source": locator(game),
-        "options": to_jsonable_python(game.options),
+        "source": game.name if is_built_in(game) else next(iter(files_of(game)), None),
+        "options": options,
+        "changed_options": list(_changed_options(game)),
         "senses": {seat.role.name: seat.sense_names for seat in engine.seats},
+        "languages": {seat.role.name: describe_language(seat.language) for seat in engine.seats},
     }
 
 
+def _changed_options(game: Game) -> dict[str, Any]:
+    declared = game.declared_options()
+    return {name: value for name, value in game.options.items() if value != declared[name][1].default}
+
+
+def _champion_name(role: str) -> str:
+    return f"champions/{role}.toml"
+
+
 class GameRun(Run):
-    def _field(self, name: str) -> Any:
-        if self.description["kind"] != "game" or name not in self.description:
+    """A run keeps the rules that it was evolved under, unless the user gives a `game` to use in their place.
+
+    `trust` lets the code that it carries run, even if the user has never named that code.
+    """
+
+    def __init__(self, folder: Path | str, game: GameLike | None = None, trust: bool = False) -> None:
+        super().__init__(folder)
+        self._given, self._trust = game, trust
+
+    @property
+    def stored(self) -> StoredGame:
+        if self.description["kind"] != "game":
             raise ArenaError(f"{self.folder} is not a run of a game.")
-        return self.description[name]
+        return validated(StoredGame, upgraded(self.description), self.folder)
 
     @property
     def roles(self) -> list[str]:
-        return list(self._field("senses"))
+        return list(self.stored.senses)
 
     @property
     def name(self) -> str:
         return self.folder.resolve().name
 
-    def keep_copy(self, game: Game) -> None:
-        """A user's game and the modules beside it are copied in, so that the run opens when it is moved or sent on."""
-        for role in self.roles:
-            self.claim(f"champions/{role}.toml")
-        if game.path and not is_built_in(game):
-            contents = {path: path.read_bytes() for path in modules_of(game.path)} | {game.path: game.source}
-            for path, content in contents.items():
-                with replacing(self.folder / "game" / path.relative_to(game.path.parent)) as file:
-                    file.write(content)
+    @property
+    def is_of_built_in_game(self) -> bool:
+        return self.stored.source in built_in_games()
+
+    def creating(
+        self, description: Mapping[str, Any], overwrite: bool, results: Iterable[str] = ()
+    ) -> AbstractContextManager[Self]:
+        return super().creating(description, overwrite, [*results, *map(_champion_name, description["senses"])])
 
     def load_game(self) -> Game:
-        """The game's own file if it is still there, so that a mended rule takes effect; else the copy."""
-        source = Path(self._field("source"))
-        if source.suffix == ".py" and not (source.is_absolute() and os.access(source, os.R_OK)):
-            source = self.folder / "game" / PureWindowsPath(source).name  # which splits at either kind of slash
-        return load_game(source, **self._field("options"))
+        stored = self.stored
+        if self._given is not None:
+            return self._load_given(self._given)
+        if stored.source in built_in_games():
+            return load_game(str(stored.source), **stored.options)
+        if stored.source is None:
+            raise ArenaError(
+                f"The game of {self.folder} was defined in Python and not loaded from a file, so the run has no copy "
+                "of it. Give it again, with game=YourGame() in Python or with --game FILE."
+            )
+        copy = GameCopy.read(self.folder, f"{stored.copy_folder}/{stored.source}")
+        original = copy.original() or self._original_of_format_1()
+        game = copy.load(stored.options, self._trust, original)
+        if original and code_of(original) != copy.files:
+            log.warning(
+                "%s or a module beside it has changed since %s was evolved, and the run keeps its own rules. "
+                "To use the new ones, add: %s",
+                original.name,
+                self.folder,
+                shell_command("--game", original),
+            )
+        return renamed(game, stored.game)
+
+    def _original_of_format_1(self) -> Path | None:
+        """Such a run names the file by its full path. That is only a stranger's word unless the run is trusted."""
+        path = Path(self.description["source"])
+        return path if self._trust and path.is_absolute() and os.access(path, os.R_OK) and path.is_file() else None
+
+    def _load_given(self, given: GameLike) -> Game:
+        """With the options that the user set for the run. The others follow the game's defaults, which may be new."""
+        stored, game = self.stored, load_game(given)
+        kept = stored.options if stored.changed_options is None else stored.changed_options
+        options = {name: value for name, value in stored.options.items() if name in kept and name in game.options}
+        game = load_game(game, **options | _changed_options(game))
+        roles = [role.name for role in engine_for(game).roles]
+        if set(roles) != set(self.roles) or (is_built_in(game) and game.name != stored.game):
+            raise ArenaError(
+                f"{self.folder} is a run of {stored.game} ({', '.join(self.roles)}), "
+                f"not of {game.name} ({', '.join(roles)}). Give the game that it was evolved in."
+            )
+        if not self._has_rules_of(game):
+            log.warning("These are not the rules that %s was evolved under.", self.folder)
+        return renamed(game, stored.game)
+
+    def _has_rules_of(self, game: Game) -> bool:
+        stored = self.stored
+        if to_jsonable_python(game.options) != stored.options:
+            return False
+        if files_of(game):
+            return self._holds(stored.copy_folder, game)
+        return stored.source == (game.name if is_built_in(game) else None)
+
+    def _holds(self, copy_folder: str, game: Game) -> bool:
+        files = files_of(game)
+        with suppress(ArenaError):
+            return GameCopy.read(self.folder, f"{copy_folder}/{next(iter(files))}").files == files
+        return False
+
+    def copy_in(self, game: Game) -> str:
+        """Copy a user's game into game/, or else game-2/ and so on, and say which. No copy is ever replaced."""
+        names = ("game" if number == 1 else f"game-{number}" for number in count(1))
+        files = files_of(game)
+        if not files:
+            return "game"
+        name = next(name for name in names if not os.path.lexists(self.folder / name) or self._holds(name, game))
+        if not self._holds(name, game):
+            for file, source in reversed(list(files.items())):  # the game's own file last, when the rest are there
+                with replacing(self.claim(f"{name}/{file}")) as copy:
+                    copy.write(source)
+        return name
+
+    def keep_copy(self, game: Game) -> None:
+        """Make `game` the rules that the run goes on under, so that it opens when it is moved or sent on."""
+        for role in self.roles:
+            self.claim(_champion_name(role))
+        if self._has_rules_of(game):
+            return
+        self.upgrade()
+        earlier = self.stored.earlier_rules
+        if self.generations:
+            rules = self.stored.model_dump(include={"source", "copy_folder", "options"})
+            earlier = [*earlier, rules | {"last_generation": self.generations}]
+        changes = describe_game(engine_for(game)) | {"copy_folder": self.copy_in(game), "earlier_rules": earlier}
+        self.describe(self.description | changes)
 
     def champion_file(self, role: str) -> Path:
-        return self.folder / "champions" / f"{role}.toml"
+        return self.path(_champion_name(role))
 
     def champion(self, role: str, generation: int | None = None) -> Strategy:
         """The winner of the run's play-off, or the best of one generation."""
         if role not in self.roles:
             raise ArenaError(
-                f"The run {self.folder} of {self._field('game')} has no role '{role}'. {suggest(role, self.roles)}"
+                f"The run {self.folder} of {self.stored.game} has no role '{role}'. {suggest(role, self.roles)}"
             )
         if generation is None:
             if self.champion_file(role).exists():
@@ -81,14 +205,24 @@ class GameRun(Run):
 
     def champion_in(self, record: dict[str, Any], role: str) -> Strategy:
         """The best of the generation that `record` describes."""
+        stored = self.stored
         try:
             return Strategy(
-                game=self._field("game"),
+                game=stored.game,
                 role=role,
-                options=self._field("options"),
-                senses=self._field("senses")[role],
+                options=stored.options,
+                senses=stored.senses[role],
                 program=record["roles"][role]["program"],
                 name=f"{self.name}@{record['generation']}",
             )
         except (LookupError, TypeError, ValueError):
             raise ArenaError(f"The record of a generation in {self.folder} is damaged.") from None
+
+
+def open_run(folder: Path | str, game: GameLike | None, trust: bool) -> Run:
+    """A run of any kind. That of a game is a GameRun."""
+    if Run(folder).description["kind"] == "game":
+        return GameRun(folder, game, trust)
+    if game is not None:
+        raise ArenaError(f"{folder} is not a run of a game. Leave out --game.")
+    return Run(folder)

@@ -15,6 +15,7 @@ from arena.matches.steppers import stepper_for
 from arena.matches.strategies import Strategy
 from arena.matches.yardsticks import baseline_curve
 from arena.render.chart import Curves
+from arena.store.paths import shell_command
 from arena.viewer.shows import Entry, Show, live, unswapped
 
 STAGES, DUEL, LATEST = VIEWS = ("stages", "duel", "latest")
@@ -64,9 +65,8 @@ class RunShow(Show):
         """A run that has only just begun is still compiling."""
         while not self.run.generations:
             if not 0 <= time.time() - self.run.folder.stat().st_mtime < _STARTING_SECONDS:
-                raise ArenaError(
-                    f'{self.run.folder} has no generations yet. `arena resume "{self.run.folder}"` starts it.'
-                )
+                command = shell_command("arena", "resume", self.run.folder)
+                raise ArenaError(f"{self.run.folder} has no generations yet. To start it: {command}")
             time.sleep(0.2)
 
     def _role(self, side: int) -> str:
@@ -180,6 +180,7 @@ class RunShow(Show):
 
     def curves(self) -> Curves:
         """With marks at the generations that `entries` last gave."""
-        who = "Episodes won" if self.engine.symmetric else f"Episodes won as {self._role(self.side)}"
+        who = "Points" if self.engine.symmetric else f"Points as {self._role(self.side)}"
         marks = [(g, slot if self.view == DUEL else self.side) for slot, g in enumerate(self._shown)]
-        return Curves(f"{who} against each baseline", self._plotted, self._lines(), self._rival.name, self.side, marks)
+        title = f"{who} against each baseline (a draw is half)"
+        return Curves(title, self._plotted, self._lines(), self._rival.name, self.side, marks)

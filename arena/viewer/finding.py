@@ -10,6 +10,7 @@ from arena.game.interface import Game
 from arena.game.loader import BUNDLE, GameLike, built_in_games
 from arena.matches.common import Options, engine_of, given_or_drawn, thread_count
 from arena.matches.finding import StrategyLike, run_of
+from arena.matches.game_runs import GameRun
 from arena.render import encoders
 from arena.render.film import pictures, scenes
 from arena.store.files import claim_file, replacing
@@ -33,11 +34,14 @@ def find_show(
     generations: Sequence[int] = (),
     opponent: StrategyLike | None = None,
     role: str | None = None,
+    game: GameLike | None = None,
+    trust: bool = False,
 ) -> Show:
     seed, threads = given_or_drawn(seed), thread_count(threads)
+    what = what() if isinstance(what, type) else what
     place = None if isinstance(what, Game) or a is not None else run_of(what)
-    if not place and (view or generations or opponent or role):
-        raise ArenaError("--view, --generation, --opponent and --role are for watching a run folder.")
+    if not place and (view or generations or opponent or role or game):
+        raise ArenaError("--view, --generation, --opponent, --role and --game are for watching a run folder.")
     if a is not None and b is not None:
         return MatchShow(engine_of(what, options), (a, b), seed, mates)
     if a is not None or isinstance(what, Game) or (not place and _names_a_game(str(what))):
@@ -50,7 +54,7 @@ def find_show(
         raise ArenaError(f"There is no view '{view}'. {suggest(view, VIEWS)}")
     if place[1] is not None:
         view, generations = view or DUEL, [place[1], *generations]
-    return RunShow(place[0], seed, threads, view, generations, opponent, role)
+    return RunShow(GameRun(place[0].folder, game, trust), seed, threads, view, generations, opponent, role)
 
 
 def _names_a_game(name: str) -> bool:

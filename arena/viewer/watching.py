@@ -35,6 +35,8 @@ def watch(
     generations: Sequence[int] = (),
     opponent: StrategyLike | None = None,
     role: str | None = None,
+    game: GameLike | None = None,
+    trust: bool = False,
     export: Path | str | None = None,
     width: int | None = None,
     fps: int | None = None,
@@ -43,12 +45,14 @@ def watch(
 ) -> Watched:
     """`what` is a replay, a run folder, or a game followed by two strategies, of which one may be "human".
 
-    `view`, `generations`, `opponent` and `role` are for a run. `export` names a .gif, .mp4 or .png file to write in
-    place of opening the window, and `width`, `fps` and `seconds` shape it.
+    `view`, `generations`, `opponent` and `role` are for a run, as are `game`, which replaces its rules, and `trust`,
+    which allows the game code that it carries. `export` names a .gif, .mp4 or .png file to write in place of opening
+    the window, and `width`, `fps` and `seconds` shape it.
     """
     check_range("speed", speed, SPEEDS[0], SPEEDS[-1])
     show = find_show(what, a, b, options=options, seed=seed, threads=threads, mates=mates,
-                     view=view, generations=generations, opponent=opponent, role=role)  # fmt: skip
+                     view=view, generations=generations, opponent=opponent, role=role,
+                     game=game, trust=trust)  # fmt: skip
     check_range("episode", episode, 1, show.episodes)
     episode = episode or show.opening()
     if export is not None:

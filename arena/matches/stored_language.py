@@ -1,0 +1,90 @@
+"""Languages in which a strategy can be shown without its game, whose code `show` must not run."""
+
+import ast
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from arena.errors import ArenaError
+from arena.gp.language import Language
+from arena.gp.primitives import NUMBER, PRIMITIVES, VECTOR, Primitive, divide
+from arena.lanes.operations import OPERANDS
+from arena.matches.strategies import Strategy
+
+
+def describe_language(language: Language) -> dict[str, list[str]]:
+    """What a run stores of a role's language, beside its senses."""
+    types = language.inputs | language.outputs
+    return {"actions": list(language.outputs), "vectors": [name for name, type_ in types.items() if type_ == VECTOR]}
+
+
+def stored_language(strategy: Strategy, described: Mapping[str, Any]) -> Language:
+    """From `describe_language`. It lacks the game's own functions."""
+    vectors = {*described["vectors"], "noise_vector"}
+    inputs, outputs = (
+        {name: VECTOR if name in vectors else NUMBER for name in _identifiers(names)}
+        for names in ([*strategy.senses, "noise", "noise_vector"], described["actions"])
+    )
+    return Language(inputs, outputs)
+
+
+def untyped_language(strategy: Strategy) -> Language:
+    """From the program's text alone. It takes vectors for numbers, so it can print a program but not run one."""
+    senses: dict[str, None] = {}
+    calls: dict[tuple[str, int], None] = {}
+    named, used = set(), set()
+    for name, text in strategy.program.items():
+        nodes = _nodes(text)
+        functions = {n.func: len(n.args) for n in nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Name)}
+        calls |= {(function.id, count): None for function, count in functions.items()}
+        words = [node.id for node in nodes if isinstance(node, ast.Name) and node not in functions]
+        senses |= {word: None for word in words if word not in named}
+        used |= named.intersection(words)
+        named.add(name)
+    # Evolution never reuses an action in a later line. A person may, so then every line is given.
+    outputs = [name for name in _identifiers(list(strategy.program)) if name not in used or not strategy.senses]
+    usual = {(primitive.name, len(primitive.arguments)): primitive for primitive in reversed(PRIMITIVES)}
+    if not strategy.senses:  # nor does evolution divide a vector
+        usual["/", 2] = Primitive.of(divide_number_or_vector, "/")
+    primitives = [replace(p, arguments=(NUMBER,) * len(p.arguments), result=NUMBER) for p in usual.values()]
+    known = {primitive.name for primitive in primitives}
+    for name, count in calls:
+        if name not in known and 1 <= count <= OPERANDS:
+            primitives.append(Primitive(name, _GameFunction(name), (NUMBER,) * count, NUMBER, 0))
+    if len(senses) + len(primitives) > 30_000:  # a symbol has 16 bits
+        raise ArenaError(f"'{strategy.name}' uses more than the limit of 30,000 names.")
+    return Language(dict.fromkeys(senses, NUMBER), dict.fromkeys(outputs, NUMBER), primitives)
+
+
+def divide_number_or_vector(a: Any, b: Any) -> Any:
+    return a * divide(1.0, b) if hasattr(a, "x") else divide(a, b)
+
+
+def _identifiers(names: list[str]) -> list[str]:
+    """They are written into Python source."""
+    for name in names:
+        if not str(name).isidentifier():
+            raise ArenaError(f"{name!r:.60} cannot name a sense or a line of a program. Use letters, digits and _.")
+    return names
+
+
+def _nodes(text: str) -> list[ast.AST]:
+    """None if the text is faulty, which the parser of programs then explains."""
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        return list(ast.walk(ast.parse(" ".join(re.sub("#.*", "", text).split()), mode="eval")))
+    return []
+
+
+class _GameFunction:
+    """Stands for one of a game's own primitives. The Python export defines it by its `repr`."""
+
+    def __init__(self, name: str) -> None:
+        self.__name__ = name
+
+    def __call__(self, *arguments: Any) -> Any:
+        raise ArenaError(f"{self.__name__} is the game's own function. Name the game's file with --game.")
+
+    def __repr__(self) -> str:
+        return "NotImplemented  # The game's own function. `arena show --game FILE` gives its source."

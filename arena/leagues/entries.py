@@ -98,7 +98,9 @@ def _in_folder(entry: Entry, folder: Path, results: Path | None, depth: int) -> 
         yield replace(entry, problem="The folder is empty. Name a folder of .toml files.")
     if league_files := files_of_league(folder):
         written = {Path(name).parts[0] for name in league_files}
-        if depth == 0:
+        if folder / ENTRANTS not in contents:
+            yield replace(entry, problem=f"It holds an earlier league's results, but not their folder {ENTRANTS}.")
+        elif depth == 0:
             written.discard(ENTRANTS)
         else:  # its copies of the entrants would all play a second time
             yield replace(entry, problem="It holds an earlier league's results. Name it to enter their entrants.")

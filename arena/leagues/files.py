@@ -107,7 +107,10 @@ def _write_tables(folder: Path, league: League, commands: Commands) -> None:
     write_csv(
         folder / "matches.csv",
         ["a", "b", "wins_a", "draws", "wins_b", "score_a", "score_b", "watch"],
-        ((names[m.a], names[m.b], *m[2:], commands.watch(m.a, m.b)) for m in league.matches),
+        (
+            (names[m.a], names[m.b], m.wins_a, m.draws, m.wins_b, m.score_a, m.score_b, commands.watch(m.a, m.b))
+            for m in league.matches
+        ),
     )
     rows, columns = league.places(league.roles[0]), league.places(league.roles[-1])
     shares = league.cross_table()[:, columns].round(4)

@@ -54,7 +54,7 @@ def write_league_page(path: Path, league: League, commands: Commands) -> Path:
         commands=commands,
         data={
             "names": [standing.name for standing in league.standings],
-            "matches": [number for match in league.matches for number in match[:5]],
+            "matches": [number for m in league.matches for number in (m.a, m.b, m.wins_a, m.draws, m.wins_b)],
             "commands": vars(commands),
         },
     )

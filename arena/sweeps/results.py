@@ -1,7 +1,7 @@
 """What a sweep found, and its CSV files."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -104,23 +104,39 @@ def mean_of_snapshots(curves: Sequence[Curve], share: bool = False) -> np.ndarra
 
 
 def write_tables(swept: Swept) -> None:
-    def write(name: str, header: list[str], rows: list[list[object]]) -> None:
-        write_csv(swept.folder / name, header, ([None if cell != cell else cell for cell in row] for row in rows))
-
-    solution = ["solution"] if any(trial.result.solution for trial in swept.finished) else []
-    rows: list[list[object]] = []
-    for trial in swept.runs:
-        facts = [getattr(trial.outcome, name, None) for name in ("spent", "generations", "seconds", *solution)]
-        rows.append([trial.treatment, trial.seed, *map(trial.figures.get, swept.figures), *facts, trial.error])
-    header = ["treatment", "seed", *swept.figures, swept.verdict.unit, "generations", "seconds", *solution, "error"]
-    write("runs.csv", header, rows)
-    rows = [[name, figure, *astuple(e)] for figure in swept.figures for name, e in swept.summary(figure).items()]
-    write("summary.csv", ["treatment", "figure", *(f.name for f in fields(Estimate))], rows)
-    write("comparisons.csv", [f.name for f in fields(Comparison)], [list(astuple(c)) for c in swept.comparisons])
-    rows = [
-        [name, figure, int(spent), *values]
+    _write_runs(swept)
+    estimates = [
+        [treatment, figure, *astuple(summary)]
+        for figure in swept.figures
+        for treatment, summary in swept.summary(figure).items()
+    ]
+    _write(swept.folder / "summary.csv", ["treatment", "figure", *_field_names(Estimate)], estimates)
+    _write(swept.folder / "comparisons.csv", _field_names(Comparison), map(astuple, swept.comparisons))
+    points = [
+        [treatment, figure, int(spent), *values]
         for figure, curves in swept.curves.items()
-        for name, curve in curves.items()
+        for treatment, curve in curves.items()
         for spent, *values in curve.tolist()
     ]
-    write("curves.csv", ["treatment", "figure", swept.verdict.unit, "mean", "low", "high"], rows)
+    _write(swept.folder / "curves.csv", ["treatment", "figure", swept.verdict.unit, "mean", "low", "high"], points)
+
+
+def _write_runs(swept: Swept) -> None:
+    solution = ["solution"] if any(trial.result.solution for trial in swept.finished) else []
+    header = ["treatment", "seed", *swept.figures, swept.verdict.unit, "generations", "seconds", *solution, "error"]
+    rows = []
+    for trial in swept.runs:
+        figures = [trial.figures.get(name) for name in swept.figures]
+        facts = [getattr(trial.outcome, name, None) for name in ("spent", "generations", "seconds", *solution)]
+        rows.append([trial.treatment, trial.seed, *figures, *facts, trial.error])
+    _write(swept.folder / "runs.csv", header, rows)
+
+
+def _field_names(record: type) -> list[str]:
+    return [column.name for column in fields(record)]
+
+
+def _write(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """NaN becomes an empty cell."""
+    cells = ([None if isinstance(cell, float) and math.isnan(cell) else cell for cell in row] for row in rows)
+    write_csv(path, header, cells)

@@ -1,5 +1,9 @@
 from pathlib import Path
 
+import pytest
+
+import arena
+
 
 def test_the_command_writes_its_tables_and_a_page_where_names_stay_text(cli, write, game_head, rows_in):
     names = ["<script>$x_$", "=1+1", "../up"]
@@ -23,3 +27,20 @@ def test_one_run_makes_a_page(cli, write):
     finished = cli("sweep", write('problem = "numbers"\nseeds = 1\ngenerations = 1'), "--workers", 1)
     assert finished.code == 0, finished.err
     assert "Count of ones" in Path("runs/study-sweep/report.html").read_text(encoding="utf-8")
+
+
+def test_a_games_shares_have_intervals_from_0_to_1_and_its_other_figures_do_not(write, game_head, no_page):
+    swept = arena.sweep(write(f"{game_head}seeds = 2\n"), workers=1, seed=1, out="out")
+    for figure in ("quality", "baselines", "v zero"):
+        (estimate,) = swept.summary(figure).values()
+        assert 0 <= estimate.low <= estimate.mean <= estimate.high <= 1
+    assert all(0 <= curve[:, 2:].min() <= curve[:, 2:].max() <= 1 for curve in swept.curves["quality"].values())
+    assert not swept.is_share("mean_nodes")
+
+
+@pytest.mark.parametrize(("problem", "is_share"), [("spirals", True), ("quintic", False)])
+def test_an_accuracy_is_a_share_and_an_error_is_not(write, no_page, problem, is_share):
+    swept = arena.sweep(
+        write(f'problem = "{problem}"\nseeds = 1\ngenerations = 1\npopulation = 8'), workers=1, out="out"
+    )
+    assert swept.is_share("quality") == is_share

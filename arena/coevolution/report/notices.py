@@ -15,7 +15,9 @@ from arena.tournament.cycles import find_cycles
 _CYCLING_SHARE = {3: 0.04, 4: 0.04, 6: 0.01}
 """For each length, the share of all groups that must form a cycle: about a fifth of what pure cycling gives."""
 _LEAST_FALL, _STANDARD_ERRORS = 0.25, 3
+"""Forgetting is a fall in the share of points that passes both."""
 _FLAT, _ONE_SIDED = 0.9, 0.99
+"""The gradient is lost if this share of a population ties, or the other role takes this share of the points."""
 _SHORTEST_STRETCH, _MOSTLY = 5, 0.8
 
 
@@ -44,15 +46,15 @@ def cycling(ancestors: Ancestors, roles: list[str]) -> Iterator[Notice]:
     """Looks at the whole run, and then at its end alone, which early progress would otherwise outweigh."""
     size = len(ancestors.generations)
     for first, length in product((0, size // 2, size * 2 // 3), [3] if ancestors.symmetric else [4, 6]):
-        wins, losses = ancestors.wins[first:, first:], ancestors.losses[first:, first:]
-        generations, count = ancestors.generations[first:], size - first
-        names, groups = [f"generation {generation}" for generation in generations], comb(count, 3)
-        draws = ancestors.episodes - wins - losses
-        if not ancestors.symmetric:
-            nobody = np.zeros_like(wins)
-            wins = np.block([[nobody, wins], [losses.T, nobody]])
-            draws = np.block([[nobody, draws], [draws.T, nobody]])
-            names, groups = [f"the {role} of {name}" for role in roles for name in names], comb(count, length // 2) ** 2
+        generations = ancestors.generations[first:]
+        count = len(generations)
+        wins, draws = _episode_tables(ancestors, first)
+        if ancestors.symmetric:
+            names = [f"generation {generation}" for generation in generations]
+            groups = comb(count, 3)
+        else:
+            names = [f"the {role} of generation {generation}" for role in roles for generation in generations]
+            groups = comb(count, length // 2) ** 2
         cycles = find_cycles(wins, draws, limit=1, length=length)
         # A part of the run has so few groups that one odd champion could reach the share alone.
         if cycles.count >= max(_CYCLING_SHARE[length] * groups, count if first else 1):
@@ -66,6 +68,16 @@ def cycling(ancestors: Ancestors, roles: list[str]) -> Iterator[Notice]:
                 "A larger archive keeps old opponents in play; some games simply have no best strategy.",
             )
             return
+
+
+def _episode_tables(ancestors: Ancestors, first: int) -> tuple[np.ndarray, np.ndarray]:
+    """Wins and draws from sample `first` on, as a league has them: with two roles, each has entrants of its own."""
+    wins, losses = ancestors.wins[first:, first:], ancestors.losses[first:, first:]
+    draws = ancestors.episodes - wins - losses
+    if ancestors.symmetric:
+        return wins, draws
+    never_met = np.zeros_like(wins)
+    return np.block([[never_met, wins], [losses.T, never_met]]), np.block([[never_met, draws], [draws.T, never_met]])
 
 
 def forgetting(who: str, records: dict[str, tuple[np.ndarray, np.ndarray]], episodes: int) -> Iterator[Notice]:

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from arena.regression.fitting import Fitted
 
 TableFile = Annotated[Path, Argument(metavar="TABLE", help="A CSV or other text table, or an Excel file.")]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Such as cp1251. Default: UTF-8, UTF-16 or this computer's legacy code page."),
+]
 
 
 @settings_flags(FitSettings)
@@ -32,6 +36,7 @@ def fit(
         list[str] | None, Option(metavar="TRUE:PREDICTED=COST", help="The cost of a mistake. Others cost 1.")
     ] = None,
     test: Annotated[Path | None, Option(metavar="TABLE", help="Test on this table, and hold out no rows.")] = None,
+    encoding: Encoding = None,
     out: Out = None,
     overwrite: Overwrite = False,
     threads: Threads = None,
@@ -40,7 +45,7 @@ def fit(
 ) -> None:
     """Evolve a formula that predicts one column of a table."""
     with results_folder(out, table.stem) as folder, progress_bar(table.name, "evaluations") as progress:
-        settings |= {"target": target, "task": task, "cost": cost or (), "test": test}
+        settings |= {"target": target, "task": task, "cost": cost or (), "test": test, "encoding": encoding}
         result = arena.fit(table, out=folder, overwrite=overwrite, threads=threads, progress=progress, **settings)
     print_fitted(result, as_json)
 
@@ -79,6 +84,7 @@ def predict(
     ] = None,
     inputs: Annotated[bool, Option("--inputs", help="Write the table's own columns too, as they are spelt.")] = False,
     python: Annotated[bool, Option("--python", help="Print the model as a Python module, and read no table.")] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Write a model's predictions for a table as CSV."""
     from arena.regression.model import Model
@@ -86,7 +92,7 @@ def predict(
 
     if python == (table is not None):
         raise ArenaError("Give a table to predict, or else --python for the model's source.")
-    for text in prediction_csv(model, table, inputs) if table else [Model.load(model).to_python()]:
+    for text in prediction_csv(model, table, inputs, encoding) if table else [Model.load(model).to_python()]:
         sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
 
 

@@ -1,5 +1,6 @@
 """A table made ready to fit: features and targets, in training rows and test rows."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from arena.regression.targets import Target
 from arena.regression.wild_values import NO_LIMITS, limits_for, outside, tame_range
 from arena.store.runs import Run
 from arena.tables.columns import Columns, find_column
+from arena.tables.frames import named_like, typed_frame
+from arena.tables.notation import Notation
 from arena.tables.wording import counted, listed, quoted
 from arena.validation import validated
 
@@ -111,36 +114,45 @@ def standardised(values: np.ndarray) -> tuple[np.ndarray, float, float]:
 def prepare(
     frame: pd.DataFrame,
     target: Target,
-    test_frame: pd.DataFrame | None,
+    read_test: Callable[[Mapping[str, Notation]], pd.DataFrame] | None,
     holdout: float,
     clip: bool,
     rng: np.random.Generator,
     notes: list[str],
 ) -> Dataset:
-    """Without a `test_frame`, a share `holdout` of the rows is drawn for testing, from each class alike."""
+    """`read_test` gives the test table, from the training columns' notations.
+
+    Without it, a share `holdout` of the rows is drawn for testing, from each class alike.
+    """
     inputs, targets, known = _labelled(frame, target, notes)
+    inputs = typed_frame(inputs, notes)
     if len(known) < 2:
         raise ArenaError(
             f"Fitting needs 2 rows with a value for {quoted(target.name)}, and the table has {len(known)}."
         )
     held = np.zeros(len(known), bool)
-    if test_frame is None and len(known) >= _FEWEST_TO_SPLIT:
+    if read_test is None and len(known) >= _FEWEST_TO_SPLIT:
         held = _held_out(targets[known] if target.classes else np.zeros(len(known)), holdout, rng)
-    elif test_frame is None and holdout:
+    elif read_test is None and holdout:
         notes.append(f"Held out no rows for testing, as there are fewer than {_FEWEST_TO_SPLIT}.")
     training = inputs if len(known) == len(inputs) and not held.any() else inputs.iloc[known[~held]]
-    columns, learnt = Columns.learn(training, RESERVED)
+    columns, learnt = Columns.of_typed(training, RESERVED)
     values, filled = columns.encode(training)
     notes += learnt + filled
     train, test_notes = Rows(values, targets[known[~held]], _lines(inputs)[known[~held]]), list[str]()
     del training
-    if test_frame is None:
+    if read_test is None:
         known = known[held]
+        values, filled = columns.encode(inputs.iloc[known]) if len(known) else (values[:, :0], [])
     else:
-        inputs, targets, known = _labelled(test_frame, target, test_notes)
+        test_frame = named_like(read_test(columns.notations), columns.twins)
+        try:
+            inputs, targets, known = _labelled(test_frame, target, test_notes)
+            values, filled = columns.encode(inputs.iloc[known])
+        except ArenaError as error:
+            raise ArenaError(f"In the test table: {error}") from error
         if not len(known):
             raise ArenaError(f"The test table has no row with a value for {quoted(target.name)}. Fill that column.")
-    values, filled = columns.encode(inputs.iloc[known]) if len(known) else (values[:, :0], [])
     notes += [f"In the test rows: {note}" for note in test_notes + filled]
     dataset = Dataset(columns, target, train, Rows(values, targets[known], _lines(inputs)[known]), clip)
     notes += wild_notes(dataset)

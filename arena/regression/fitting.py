@@ -28,6 +28,9 @@ from arena.regression.tuning import TUNING_EVALUATIONS, tuned
 from arena.store.runs import Run
 from arena.surrogate.payoff import Payoff
 from arena.tables.columns import find_column
+from arena.tables.frames import Origin, named
+from arena.tables.names import plain_text
+from arena.tables.notation import Notation
 from arena.tables.reading import read_table
 from arena.tables.sources import TableLike, frame_of, tell
 from arena.tables.wording import quoted
@@ -72,6 +75,7 @@ def fit(
     task: str | None = None,
     cost: Costs = (),
     test: TableLike | None = None,
+    encoding: str | None = None,
     out: Path | str | None = None,
     overwrite: bool = False,
     threads: int | None = None,
@@ -81,10 +85,11 @@ def fit(
     """`settings` are the fields of FitSettings. Without `out`, nothing is written to disk.
 
     `target` defaults to the last column, and `task` (regression or classification) to what its values suggest.
+    `encoding` is that of both files, where it is not UTF-8, UTF-16 or the system's legacy code page.
     """
     began, notes = time.perf_counter(), list[str]()
     chosen = validated(FitSettings, settings, "Settings")
-    dataset = _read(table, target, task, cost, test, chosen, notes)
+    dataset = _read(table, target, task, cost, test, encoding, chosen, notes)
     rows = len(dataset.train.targets) + (len(dataset.test.targets) if test is None else 0)
     reading = time.perf_counter() - began
     tell(notes := list(dict.fromkeys(notes)))
@@ -120,20 +125,29 @@ def _read(
     task: str | None,
     cost: Costs,
     test: TableLike | None,
+    encoding: str | None,
     settings: FitSettings,
     notes: list[str],
 ) -> Dataset:
-    frame = frame_of(table, notes)
-    label = frame.columns[-1] if name is None else find_column(frame, str(name))
+    frame = named(frame_of(table, notes, encoding))
+    twins = Origin.of(frame).twins
+    label = frame.columns[-1] if name is None else find_column(frame, twins.get(name, plain_text(name)))
     if name is None:
         notes.append(f"Predicting the last column, {quoted(label)}. To choose another, add --target.")
     target = Target.learn(frame[label], task, cost, notes)
-    if target.classes and label in frame.attrs.get("codes", ()) and not isinstance(table, pd.DataFrame):
-        spelt = read_table(table, as_text=True).frame[label]  # so that class 007 is predicted as 007
+    if target.classes and label in Origin.of(frame).codes and not isinstance(table, pd.DataFrame):
+        spelt = read_table(table, as_text=True, encoding=encoding).frame[label]  # so that class 007 is predicted as 007
         target = Target.learn(spelt.where(frame[label].notna()), "classification", cost, notes)
-    test_frame = None if test is None else frame_of(test, notes, "In the test table: ")
+
+    def read_test(trained: Mapping[str, Notation]) -> pd.DataFrame:
+        assert test is not None
+        read: list[str] = []
+        test_frame = frame_of(test, read, encoding, trained)
+        notes.extend(f"In the test table: {note}" for note in read)
+        return test_frame
+
     rng = stream(settings.seed, 0, Use.TASK)
-    return prepare(frame, target, test_frame, settings.holdout, settings.clip, rng, notes)
+    return prepare(frame, target, None if test is None else read_test, settings.holdout, settings.clip, rng, notes)
 
 
 def task_for(dataset: Dataset, settings: FitSettings, threads: int | None) -> CaseTask:

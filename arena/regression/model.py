@@ -26,7 +26,7 @@ _ROWS_AT_ONCE = 65_536
 class Model(Stored):
     """A score is a weighted sum of the terms: the prediction itself, or a class's log-odds."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     target: Target
     columns: Columns
     terms: list[str]
@@ -77,7 +77,7 @@ class Model(Stored):
         return legend_of(self)
 
     def to_python(self) -> str:
-        """A module that needs only `math`. Its `predict(row)` takes a mapping from column names to cells."""
+        """A module that needs only the standard library. Its `predict(row)` takes a mapping from column names to cells."""
         return python_of(self)
 
     @property

@@ -11,7 +11,7 @@ from arena.store.files import MAX_RECORD_BYTES, check_format, read_document, wri
 from arena.store.runs import MODEL as MODEL
 from arena.store.runs import ROWS, Arrays, Run, is_run
 
-FORMAT = 1
+FORMAT = 2
 
 
 def write_model(path: Path, document: Mapping[str, Any]) -> None:

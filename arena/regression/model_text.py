@@ -1,18 +1,35 @@
 """A model as a formula to read, and as plain Python."""
 
+import inspect
+import re
 import textwrap
+from dataclasses import fields
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from arena.regression.formulas import number_text, sum_text
+from arena.tables import names, notation
+from arena.tables.columns import Feature
 
 if TYPE_CHECKING:
     from arena.regression.model import Model
 
-_NUMBER = '''def number(cell, mean):
+_READERS = '''def _cells(row):
+    return dict(zip(names_as_trained(row.keys(), TWINS), (row[label] for label in row.keys())))
+
+
+def _number(row, column, mean):
     """A missing cell takes the training mean."""
-    return mean if cell is None or cell != cell else float(cell)
+    try:
+        value = read_cell(row[column], NOTATIONS[column])
+    except CellError as error:
+        raise ValueError(f"Column {column!r} has {row[column]!r}. {error}") from None
+    return mean if math.isnan(value) else value
+
+
+def _is(row, column, category):
+    return float(row[column] is not None and category_label(row[column]) == category)
 '''
 
 
@@ -53,20 +70,22 @@ def legend_of(model: "Model") -> dict[str, str]:
             legend[feature.name] = f"1 if {feature.column!r} is {feature.category!r}, else 0"
         elif feature.kind == "date":
             legend[feature.name] = f"{feature.column!r} in days since 1970"
+        elif feature.kind == "duration":
+            legend[feature.name] = f"{feature.column!r} in days"
         elif feature.name != feature.column:
             legend[feature.name] = f"column {feature.column!r}"
     return legend
 
 
 def python_of(model: "Model") -> str:
-    reads, used = [], model.used
+    """The formula comes first, and then the very code with which Arena reads names and cells."""
+    reads, notations, used = ["row = _cells(row)"], [], model.used
     for feature in (feature for feature in model.columns.features if feature.name in used):
-        cell = f"row[{feature.column!r}]"
         if feature.kind == "text":
-            reads.append(f"{feature.name} = float(str({cell}).strip() == {feature.category!r})")
+            reads.append(f"{feature.name} = _is(row, {feature.column!r}, {feature.category!r})")
         else:
-            remark = "  # in days since 1970" * (feature.kind == "date")
-            reads.append(f"{feature.name} = number({cell}, {feature.mean!r}){remark}")
+            reads.append(f"{feature.name} = _number(row, {feature.column!r}, {feature.mean!r})")
+            notations.append(f"    {feature.column!r}: {_notation_text(feature)},\n")
     baseline = model.decide(np.array(model.fallback)[:, None]).item()
     formula = model.formula if len(model.target.classes) > 2 else f"prediction = {model.formula}"
     body = [
@@ -78,4 +97,14 @@ def python_of(model: "Model") -> str:
         "return prediction",
     ]
     function = "def predict(row):\n" + textwrap.indent("\n".join(body), "    ")
-    return f"from math import cos, exp, log, sin, sqrt, tanh\n\n\n{_NUMBER}\n\n{function}\n"
+    # Each module's docstring goes, and so does its import of the other.
+    sources = [inspect.getsource(module).split("\n", 2)[2] for module in (names, notation)]
+    carried = re.sub(r"from arena\..*\n\n", "", "\n\n".join(sources))
+    trained = f"TWINS = {model.columns.twins!r}\nNOTATIONS = {{\n{''.join(notations)}}}\n"
+    return f"from math import cos, exp, log, sin, sqrt, tanh\n\n\n{function}\n\n\n{_READERS}\n\n{carried}\n\n{trained}"
+
+
+def _notation_text(feature: Feature) -> str:
+    own = feature.notation or notation.Notation("date" if feature.kind == "date" else "number")
+    given = {field.name: value for field in fields(own) if (value := getattr(own, field.name)) != field.default}
+    return f"Notation({', '.join(f'{name}={value!r}' for name, value in given.items())})"

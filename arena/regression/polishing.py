@@ -129,8 +129,11 @@ def _logistic(terms: _Terms, truths: np.ndarray, shares: np.ndarray) -> dict[str
     if terms.texts:
         # A first fit shows how large the coefficients run, which sets the prior of the second. Classes that overlap
         # are shrunk more than clean ones, and the half allows for the terms having been picked on these very rows.
-        rows, fit = (terms.standard.T, truths.astype(np.intp)), LogisticRegression(max_iter=1000, warm_start=True)
-        fit.set_params(C=max(float((fit.fit(*rows).coef_ ** 2).mean()) / 2, 0.1)).fit(*rows)
+        rows = terms.standard.T, truths.astype(np.intp)
+        fit = LogisticRegression(solver="lbfgs", max_iter=1000, warm_start=True)
+        variance = max(float((fit.fit(*rows).coef_ ** 2).mean()) / 2, 0.1)
+        # From version 1.10, scikit-learn takes the penalty as `alpha`, which is 1 / C.
+        fit.set_params(**({"alpha": 1 / variance} if "alpha" in fit.get_params() else {"C": variance})).fit(*rows)
         slopes, intercepts = fit.coef_, fit.intercept_
     weights = [_rounded(terms, row, intercept, 0.005) for row, intercept in zip(slopes, intercepts)]
     return {"weights": weights, "fallback": priors.tolist()}

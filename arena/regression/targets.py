@@ -10,9 +10,12 @@ from pydantic import Field, model_validator
 
 from arena.errors import ArenaError, suggest
 from arena.regression.cases import even_costs
-from arena.tables.cells import category_labels, is_text
-from arena.tables.columns import Stored, floats, typed
-from arena.tables.wording import first_cell, listed, printable, quoted, tidy
+from arena.tables.cells import category_labels, floats, is_text, read_cells
+from arena.tables.columns import Stored
+from arena.tables.frames import notation_of, values_like
+from arena.tables.names import tidy
+from arena.tables.notation import Notation
+from arena.tables.wording import first_cell, listed, printable, quoted
 
 TASKS = ("regression", "classification")
 MAX_CLASSES = 256
@@ -31,6 +34,8 @@ class Target(Stored):
     """Empty for a regression."""
     costs: list[list[Annotated[float, Field(ge=0)]]] | None = None
     """[true][predicted], if the user gave any."""
+    notation: Notation | None = None
+    """How its numbers were written in training."""
 
     @model_validator(mode="after")
     def _costs_are_square(self) -> Self:
@@ -45,14 +50,23 @@ class Target(Stored):
     @classmethod
     def learn(cls, cells: pd.Series, task: str | None, costs: Costs, notes: list[str]) -> Self:
         name = str(cells.name)
-        if cells.dtype.kind in "mM":
-            raise ArenaError(f"The target {quoted(name)} holds dates or times. Choose another with --target.")
+        if cells.dtype.kind == "M":
+            raise ArenaError(f"The target {quoted(name)} holds dates. Choose another with --target.")
         task = _task(cells, task and tidy(task).lower(), bool(costs), notes)
-        if task == "regression":
-            if costs:
-                raise ArenaError("Costs are for classes. Leave them out, or add --task classification.")
-            return cls(name=name)
-        return cls.of_classes(name, _classes(cells), costs)
+        if task == "classification":
+            notation = notation_of(cells) if cells.dtype.kind in "iuf" else None
+            return cls.of_classes(name, _classes(cells), costs).model_copy(update={"notation": notation})
+        if costs:
+            raise ArenaError("Costs are for classes. Leave them out, or add --task classification.")
+        notation = notation_of(cells.astype(float) if cells.dtype.kind == "b" else cells)
+        if notation is None or notation.kind == "date":
+            raise ArenaError(
+                f"A regression needs numbers in {quoted(name)}, but {first_cell(cells.dropna())}. "
+                "Use --task classification, or another --target."
+            )
+        if notation.kind == "duration":
+            notes.append(f"The target {quoted(name)} holds durations, so predictions are in days.")
+        return cls(name=name, notation=notation)
 
     @classmethod
     def of_classes(cls, name: str, classes: list[Label], costs: Costs) -> Self:
@@ -67,6 +81,8 @@ class Target(Stored):
     def encode(self, cells: pd.Series, notes: list[str]) -> np.ndarray:
         """Numbers, or the numbers of classes; NaN where missing. A class that is not known comes after the others."""
         if self.classes:
+            if self.notation and is_text(cells):
+                cells = pd.Series(values_like(cells, self.notation), cells.index)
             labels = category_labels(cells)
             codes = self._numbers_of(labels)
             if len(new := labels[codes < 0].dropna()):
@@ -74,13 +90,7 @@ class Target(Stored):
                     f"{len(new):,} rows have a class not seen in training, and count as wrong: {first_cell(new)}."
                 )
             return np.where(labels.isna(), np.nan, np.where(codes < 0, len(self.classes), codes))
-        cells = typed(cells.astype(float) if cells.dtype.kind == "b" else cells, notes)
-        if is_text(cells):
-            raise ArenaError(
-                f"A regression needs numbers in {quoted(self.name)}, but {first_cell(cells.dropna())}. "
-                "Use --task classification, or another --target."
-            )
-        values = floats(cells)
+        values = values_like(cells, self.notation or Notation())
         return np.where(np.isfinite(values), values, np.nan)
 
     def _numbers_of(self, labels: pd.Series) -> np.ndarray:
@@ -126,8 +136,13 @@ def _task(cells: pd.Series, task: str | None, has_costs: bool, notes: list[str])
         if task not in TASKS:
             raise ArenaError(f"There is no task {quoted(task)}. {suggest(task, TASKS)}")
         return task
-    if has_costs or isinstance(cells.dtype, pd.CategoricalDtype) or is_text(numbers := typed(cells, [])):
+    if has_costs or isinstance(cells.dtype, pd.CategoricalDtype) or cells.dtype.kind == "b":
         return "classification"
+    numbers = read_cells(cells, [])[0] if is_text(cells) else cells
+    if is_text(numbers):
+        return "classification"
+    if numbers.dtype.kind == "m":
+        return "regression"
     values = pd.unique(floats(numbers.dropna()))
     are_whole = bool((values == np.round(values)).all())
     are_few = 2 <= len(values) <= min(_FEW_VALUES, numbers.count() / 2)

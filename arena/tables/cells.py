@@ -1,56 +1,153 @@
-"""Read a column of text as numbers or dates, however they are written."""
+"""Read a column of text as numbers, dates or durations: in the notation that it shows, or in that of training."""
 
-import re
-import unicodedata
 from collections import Counter
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from arena.tables.wording import counted, first_cell, quoted, tidy
+from arena.errors import ArenaError
+from arena.tables.names import tidy
+from arena.tables.notation import (
+    MISSING,
+    NO_NUMBER,
+    OTHER_MARK,
+    RATIOS,
+    CellError,
+    Notation,
+    category_label,
+    dates_in,
+    duration_in,
+    numbers_in,
+    read_cell,
+    split_unit,
+)
+from arena.tables.wording import counted, first_cell, quoted
 
 MAX_STRAY_SHARE = 0.1
+MAX_GAPS = 1000
+"""The most stray words that a model remembers for a column."""
+_MICROSECONDS_A_DAY = 86_400e6
 
-SPREADSHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
-MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "null", "NULL", *SPREADSHEET_ERRORS])
-NO_NUMBER = frozenset(["-", "--", "–", "—", ".", "na", "inf", "-inf", "+inf", "infinity", "-infinity"])
-NUMBER = {
-    point: re.compile(rf"[-+]?((\d+|[1-9]\d?\d?([{group} '’]\d{{3}})+)([{point}]\d*)?|[{point}]\d+)([eE][-+]?\d+)?")
-    for point, group in (".,", ",.")
-}
-UNIT = re.compile(r"[$€£¥%]|(?<=\d) ?(?![eE]\d)[^\W\d_][\w/]{0,7}$| ?°[CF]?$")
-DATE = re.compile(r"\d+[-/. ](\d\d?|[A-Za-z]+)[-/., ]+\d\d?|[A-Za-z]+ \d\d?, \d{4}")
-DAYS = ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%y"]
-DAYS += ["%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"]
-DATE_FORMATS = ["ISO8601", *(day + time for day in DAYS for time in ("", " %H:%M", " %H:%M:%S", " %I:%M %p"))]
-
-Kind = Literal["number", "date", "text"]
+Mark = Literal[".", ","]
+Reading = tuple[Notation, np.ndarray]
+"""A notation, and the value of each text in it: NaN for those that do not fit."""
 
 
-def read_cells(cells: pd.Series, notes: list[str], *, decimal: str = ".", kind: Kind | None = None) -> pd.Series:
-    """A column of text as numbers or dates if nearly all of it is (with `kind`: if any is), or else as tidy text."""
+def read_cells(cells: pd.Series, notes: list[str], decimal: Mark = ".") -> tuple[pd.Series, Notation | None]:
+    """A column of text as values with their notation, if nearly all of it has one, or else as tidy text."""
     codes, texts = distinct_texts(cells)
     counts = np.bincount(codes[codes >= 0], minlength=len(texts))
-    is_filler = np.array([text.lower() in NO_NUMBER for text in texts], bool)
     column, text_cells = f"Column {quoted(cells.name)}", spread(pd.Series(texts, dtype=object), codes, cells)
     if not texts:
-        return text_cells.astype(float)
-    numbers = _read_numbers(texts, counts, decimal)
-    readings = [numbers] if numbers[0].count() == len(texts) else [numbers, _read_dates(texts)]
-    values, how = max(readings, key=lambda reading: counts[reading[0].notna()].sum())
-    unread = values.isna().to_numpy()
-    read, stray = int(counts[~unread].sum()), int(counts[unread & ~is_filler].sum())
-    allowed = max(MAX_STRAY_SHARE * (read + stray), read > 2)
-    if not read or (stray > allowed and kind is None):
+        return text_cells.astype(float), Notation(decimal=decimal)
+    readings = [_as_numbers(texts, counts, decimal)]
+    if np.isnan(readings[0][1]).any():
+        readings += [_as_dates(texts), _as_durations(texts)]
+    notation, values = max(readings, key=lambda reading: counts[~np.isnan(reading[1])].sum())
+    unread = np.isnan(values)
+    is_stray = unread & np.array([text.lower() not in NO_NUMBER for text in texts])
+    read, stray = int(counts[~unread].sum()), int(counts[is_stray].sum())
+    if not read or stray > max(MAX_STRAY_SHARE * (read + stray), read > 2):
         if read > stray:
-            example = first_cell(text_cells[(codes >= 0) & (unread & ~is_filler)[codes]])
+            example = first_cell(text_cells[(codes >= 0) & is_stray[codes]])
             notes.append(f"{column} is kept as text because of {counted(stray, 'cell')} of words: {example}.")
-        return text_cells
-    notes.append(f"{column}: read {counted(read, 'cell')} as {how}.")
+        return text_cells, None
+    notes.append(f"{column}: read {counted(read, 'cell')} as {_described(notation, texts, values)}.")
     if len(lost := text_cells[(codes >= 0) & unread[codes]]):
         notes.append(f"{column}: took {counted(len(lost), 'other cell')} as missing; {first_cell(lost)}.")
-    return spread(values, codes, cells)
+    notation = replace(notation, gaps=tuple(texts[place] for place in np.flatnonzero(is_stray)[:MAX_GAPS]))
+    typed = spread(_with_dtype(values, notation), codes, cells)
+    if notation.kind == "number" and cells.dtype == object:  # a true number among texts has no marks to interpret
+        is_true = np.array([isinstance(cell, float) for cell in cells]) & typed.notna().to_numpy()
+        typed[is_true] = cells[is_true].to_numpy(float)
+    return typed, notation
+
+
+def read_as(cells: pd.Series, notation: Notation, table_decimal: str = "") -> np.ndarray:
+    """New cells as numbers or days, with NaN for missing ones. `table_decimal` is the mark that their file shows."""
+    if not is_text(cells) and kind_of(cells) == notation.kind and notation.unit not in RATIOS:
+        return floats(cells)
+    codes, distinct = pd.factorize(cells.astype(object).map(_hashable))
+    texts = [tidy(cell) for cell in distinct if isinstance(cell, str)]
+    habit = _habit(map(dates_in, texts)) if notation.kind == "date" else decimal_shown(texts) or table_decimal
+    values = np.full(len(distinct) + 1, np.nan)  # the last is for the code -1 of a missing cell
+    for place, cell in enumerate(distinct):
+        try:
+            values[place] = read_cell(cell, notation, habit)
+        except CellError as error:
+            raise ArenaError(f"Column {quoted(cells.name)}: {first_cell(cells[codes == place])}. {error}") from None
+    return values[codes]
+
+
+def _hashable(cell: Any) -> Any:
+    return cell if pd.api.types.is_hashable(cell) else str(cell)
+
+
+def _habit(readings: Iterable[dict[str, float]]) -> str:
+    """The decimal mark or date order of the cells that fit only one: "mixed" if they disagree, "" if there are none."""
+    shown = {way for ways in readings if len(ways) == 1 for way in ways if way}
+    return "mixed" if len(shown) > 1 else "".join(shown)
+
+
+def decimal_shown(texts: Iterable[str]) -> str:
+    return _habit(numbers_in(split_unit(text)[0]) for text in texts)
+
+
+def _as_numbers(texts: list[str], counts: np.ndarray, decimal: Mark) -> Reading:
+    digits, units = zip(*map(split_unit, texts))
+    readings, uses = [numbers_in(text) for text in digits], Counter[str]()
+    for ways, unit, count in zip(readings, units, counts):
+        if ways and unit:
+            uses[unit] += count
+    unit = next(iter(uses)) if len(uses) == 1 and 2 * uses.total() > counts.sum() else ""
+    marks: list[Mark] = [decimal, ".", ","]  # the first wins a tie
+    decimal = max(marks, key=lambda mark: sum(mark in ways for ways in readings))
+    values = np.array([ways.get(decimal, np.nan) for ways in readings])
+    for place, own in enumerate(units):
+        if own != unit and (own or (unit in RATIOS and values[place])):
+            values[place] = np.nan
+    values[np.isinf(values)] = np.nan
+    grouped = any(OTHER_MARK[decimal] in text for text, value in zip(digits, values) if not np.isnan(value))
+    return Notation(decimal=decimal, grouped=grouped, unit=unit), values
+
+
+def _as_dates(texts: list[str]) -> Reading:
+    readings = [dates_in(text) for text in texts]
+    day, month = (sum(order in ways for ways in readings) for order in ("day", "month"))
+    notation = Notation("date", order="month" if month > day else "day" if day else "")
+    return notation, np.array([ways.get("", ways.get(notation.order, np.nan)) for ways in readings])
+
+
+def _as_durations(texts: list[str]) -> Reading:
+    return Notation("duration"), np.array([duration_in(text) for text in texts], float)
+
+
+def _with_dtype(values: np.ndarray, notation: Notation) -> pd.Series:
+    if notation.kind == "number":
+        return pd.Series(values)
+    spans = np.round(values * _MICROSECONDS_A_DAY).astype("timedelta64[us]")
+    return pd.Series(spans + np.datetime64(0, "us") if notation.kind == "date" else spans)
+
+
+def _described(notation: Notation, texts: list[str], values: np.ndarray) -> str:
+    """Words for how a column was read, with an example."""
+    read = np.flatnonzero(~np.isnan(values))
+    if notation.kind == "duration":
+        return f"durations, such as {quoted(texts[read[0]])} as {values[read[0]]:.6g} days"
+    if notation.kind == "date":
+        how = f"dates, such as {quoted(texts[read[0]])} as {np.datetime64(int(np.floor(values[read[0]])), 'D')}"
+        is_guess = notation.order and not _habit(map(dates_in, texts))
+        return how + (" (if the month comes first, write the dates as 2024-01-31)" if is_guess else "")
+    shown = max(read[:100], key=lambda place: (not texts[place].lstrip("-").isdigit(), len(texts[place])))
+    how = f"numbers without their {quoted(notation.unit)}" if notation.unit else "numbers"
+    how += f", such as {quoted(texts[shown])} as {values[shown]:.15g}"
+    other = numbers_in(split_unit(texts[shown])[0]).get(OTHER_MARK[notation.decimal], values[shown])
+    if other != values[shown] and not decimal_shown(texts):
+        how += f" (if it means {other:.15g}, save the file with decimal points and no thousands marks)"
+    return how
 
 
 def distinct_texts(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
@@ -65,69 +162,25 @@ def spread(values: pd.Series, codes: np.ndarray, like: pd.Series) -> pd.Series:
     return values.reindex(codes).set_axis(like.index).rename(like.name)
 
 
-def _read_numbers(texts: list[str], counts: np.ndarray, decimal: str) -> tuple[pd.Series, str]:
-    """The numbers (NaN for other texts), and words for how they were read."""
-    plain = [unicodedata.normalize("NFKC", text).replace("−", "-") for text in texts]
-    units, how = Counter[str](), "numbers"
-    for text, count in zip(plain, counts):
-        if found := UNIT.search(text):
-            units[found[0].strip()] += count
-    if len(units) == 1 and 2 * units.total() > counts.sum():
-        plain, how = [UNIT.sub("", text, 1).strip() for text in plain], f"numbers without their {quoted(*units)}"
-    plain = [f"-{text.strip('()-')}" if re.fullmatch(r"\([^-]+\)|[^-]+-", text) else text for text in plain]
-
-    def read(point: str) -> pd.Series:
-        digits = str.maketrans({mark: "." if mark == point else None for mark in ".,'’ "})
-        values = pd.Series([float(t.translate(digits)) if NUMBER[point].fullmatch(t) else np.nan for t in plain])
-        return values.where(np.isfinite(values))
-
-    values, other = read(decimal), read("," if decimal == "." else ".")
-    if other.count() > values.count():
-        values, other = other, values
-    if values.count():
-        shown = max(values.dropna().index[:100], key=lambda i: (not _is_plain(texts[i]), len(texts[i])))
-        how += f", such as {quoted(texts[shown])} as {values[shown]:.15g}"
-        if other.count() == values.count() and abs(other[shown] - values[shown]) > 0:
-            how += f" (if it means {other[shown]:.15g}, save the file with decimal points and no thousands marks)"
-    return values, how
-
-
-def _is_plain(text: str) -> bool:
-    return re.fullmatch(r"-?[0-9]+", text) is not None
-
-
-def _read_dates(texts: list[str]) -> tuple[pd.Series, str]:
-    """The dates (NaT for other texts) in the format that fits most, and words for how they were read."""
-    dated = pd.Series([text if DATE.match(text) else None for text in texts], dtype=object)
-    if not dated.count():
-        return dated, "dates"
-
-    def read(cells: pd.Series, form: str) -> pd.Series:
-        return pd.to_datetime(cells, format=form, errors="coerce", utc=True).dt.tz_localize(None)
-
-    sample = dated.dropna()[:20]
-    readings = {form: read(dated, form) for form in DATE_FORMATS if read(sample, form).count()}
-    if not readings:
-        return read(dated, DATE_FORMATS[0]), "dates"
-    dates, *others = sorted(readings.values(), key=lambda reading: -reading.count())
-    shown = dates.first_valid_index()
-    how = f"dates, such as {quoted(texts[shown])} as {dates[shown].date()}"
-    if others and others[0].count() == dates.count() and not others[0].equals(dates):
-        how += " (if the month comes first, write the dates as 2024-01-31)"
-    return dates, how
-
-
 def is_text(cells: pd.Series) -> bool:
+    if cells.dtype.kind == "c":
+        raise ArenaError(f"Column {quoted(cells.name)} holds complex numbers. Split it into two real columns.")
     return cells.dtype.kind not in "iufmM"
 
 
+def kind_of(cells: pd.Series) -> Literal["number", "date", "duration"]:
+    """Of a column that is not text."""
+    return "date" if cells.dtype.kind == "M" else "duration" if cells.dtype.kind == "m" else "number"
+
+
+def floats(cells: pd.Series) -> np.ndarray:
+    if cells.dtype.kind == "M":
+        cells = pd.to_datetime(cells, utc=True).dt.tz_localize(None) - np.datetime64(0, "s")
+    if cells.dtype.kind == "m":
+        cells = cells / np.timedelta64(1, "D")
+    return cells.to_numpy(np.float64, na_value=np.nan)
+
+
 def category_labels(cells: pd.Series) -> pd.Series:
-    """Categories spelt one way, since a file read again may give 1.0 for '01' and TRUE for True."""
-
-    def label(text: str) -> str:
-        if NUMBER["."].fullmatch(text) and len(text) < 16 and not re.search("[, '’eE]", text):
-            return repr(float(text)).removesuffix(".0")
-        return text.capitalize() if text.lower() in ("true", "false") else text
-
     codes, texts = distinct_texts(cells)
-    return spread(pd.Series([label(text) for text in texts], dtype=object), codes, cells)
+    return spread(pd.Series([category_label(text) for text in texts], dtype=object), codes, cells)

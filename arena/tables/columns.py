@@ -12,8 +12,11 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from arena.errors import ArenaError, suggest
-from arena.tables.cells import Kind, category_labels, is_text, read_cells
-from arena.tables.wording import counted, first_cell, listed, printable, quoted, tidy, unique_names
+from arena.tables.cells import category_labels, floats, is_text, kind_of
+from arena.tables.frames import Origin, named, named_like, notation_of, typed_frame, values_like
+from arena.tables.names import plain_text, tidy
+from arena.tables.notation import Notation
+from arena.tables.wording import counted, listed, printable, quoted
 
 MAX_CATEGORIES = 32
 MAX_FEATURE_VALUES = 500_000_000
@@ -29,17 +32,19 @@ class Feature(Stored):
 
     name: str  # a Python identifier
     column: str  # the user's own name
-    kind: Kind = "number"  # the value of a date is days since 1970
+    kind: Literal["number", "date", "duration", "text"] = "number"  # times are in days, and dates in days since 1970
     category: str | None = None
     mean: float = 0.0  # stands in for a missing number
+    notation: Notation | None = None  # None for a category, and in format 1
 
 
 class Columns(Stored):
     """How input columns become features. Learn it from the training rows, without the target column."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     features: list[Feature]
     left_out: list[str] = []
+    twins: dict[str, str] = {}  # the columns that labels such as 'x' and 'x ' stand for
 
     @model_validator(mode="after")
     def _are_distinct(self) -> Self:
@@ -49,18 +54,30 @@ class Columns(Stored):
         kinds = {feature.column: feature.kind for feature in self.features}
         if any(f.kind != kinds[f.column] or (f.kind == "text") == (f.category is None) for f in self.features):
             raise ValueError("a feature's kind does not fit its column or its category")
+        if any(feature.notation and feature.notation.kind != feature.kind for feature in self.features):
+            raise ValueError("a feature's kind does not fit its notation")
         return self
 
     @property
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
+    @property
+    def notations(self) -> dict[str, Notation]:
+        return {feature.column: feature.notation for feature in self.features if feature.notation}
+
     @classmethod
     def learn(cls, frame: pd.DataFrame, reserved: Collection[str] = ()) -> tuple[Self, list[str]]:
         """The description, with no feature named as in `reserved`, and notes for the user."""
+        notes: list[str] = []
+        columns, more = cls.of_typed(typed_frame(named(frame), notes), reserved)
+        return columns, notes + more
+
+    @classmethod
+    def of_typed(cls, frame: pd.DataFrame, reserved: Collection[str]) -> tuple[Self, list[str]]:
+        """As `learn`, for some or all of the rows of a `typed_frame`."""
         features, left_out, notes = list[Feature](), list[str](), list[str]()
-        for name, cells in _by_name(frame).items():
-            cells = cells if isinstance(cells.dtype, pd.CategoricalDtype) else typed(cells, notes)
+        for name, cells in frame.items():
             if reason := _reason_to_leave_out(name, cells):
                 left_out.append(name)
                 notes.append(f"Left out column {quoted(name)}: {reason}.")
@@ -68,7 +85,9 @@ class Columns(Stored):
                 features += _category_features(name, cells, notes) if is_text(cells) else [_number_feature(name, cells)]
         if not features:
             raise ArenaError(" ".join(["No column is left to learn from.", *notes[:5], "Add rows or input columns."]))
-        return cls(features=_with_unique_names(features, reserved), left_out=left_out), notes
+        return cls(
+            features=_with_unique_names(features, reserved), left_out=left_out, twins=Origin.of(frame).twins
+        ), notes
 
     def only(self, names: Collection[str]) -> Self:
         """Without the columns that give none of the features `names`, which a table then need not have."""
@@ -81,7 +100,7 @@ class Columns(Stored):
         """The features as float64 of shape (features, rows), and notes for the user. Columns are found by name."""
         if len(self.features) * len(frame) > MAX_FEATURE_VALUES:
             raise ArenaError(f"Rows times features is over the limit of {MAX_FEATURE_VALUES:,}. Use fewer rows.")
-        available, notes = _by_name(frame), list[str]()
+        available, notes = dict(named_like(frame, self.twins).items()), list[str]()
         places: dict[str, list[int]] = {}
         for place, feature in enumerate(self.features):
             places.setdefault(feature.column, []).append(place)
@@ -103,7 +122,7 @@ class Columns(Stored):
 
 def find_column(frame: pd.DataFrame, name: str) -> Hashable:
     """The frame's own label for `name`, whatever the letter case, spaces and underscores."""
-    labels = {str(label): label for label in frame.columns}
+    labels = {plain_text(label): label for label in frame.columns}
     if matches := _matches(name, labels):
         return labels[matches[0]]
     raise ArenaError(f"The table has no column {quoted(name)}. {suggest(name, map(printable, labels))}")
@@ -126,24 +145,6 @@ def _needed_column(name: str, spare: list[str]) -> str:
     raise ArenaError(f"The model needs column {quoted(name)}, which the table lacks.{others} Add or rename a column.")
 
 
-def _by_name(frame: pd.DataFrame) -> dict[str, pd.Series]:
-    return {name: cells.rename(name) for name, (_, cells) in zip(unique_names(frame.columns), frame.items())}
-
-
-def typed(cells: pd.Series, notes: list[str], kind: Kind | None = None) -> pd.Series:
-    if cells.dtype.kind == "c":
-        raise ArenaError(f"Column {quoted(cells.name)} holds complex numbers. Split it into two real columns.")
-    return read_cells(cells, notes, kind=kind) if is_text(cells) else cells
-
-
-def floats(cells: pd.Series) -> np.ndarray:
-    if cells.dtype.kind == "M":
-        cells = pd.to_datetime(cells, utc=True).dt.tz_localize(None) - np.datetime64(0, "s")
-    if cells.dtype.kind == "m":
-        cells = cells / np.timedelta64(1, "D")
-    return cells.to_numpy(np.float64, na_value=np.nan)
-
-
 def _reason_to_leave_out(name: str, cells: pd.Series) -> str | None:
     filled = int(cells.count() if is_text(cells) else np.isfinite(floats(cells)).sum())
     if not filled:
@@ -159,8 +160,7 @@ def _number_feature(name: str, cells: pd.Series) -> Feature:
     values = floats(cells)
     values = values[np.isfinite(values)]
     mean = values[0] if values.min() == values.max() else (values / len(values)).sum()  # a plain sum may overflow
-    kind: Kind = "date" if cells.dtype.kind == "M" else "number"
-    return Feature(name=_identifier(name), column=name, kind=kind, mean=mean)
+    return Feature(name=_identifier(name), column=name, kind=kind_of(cells), mean=mean, notation=notation_of(cells))
 
 
 def _category_features(name: str, cells: pd.Series, notes: list[str]) -> list[Feature]:
@@ -190,19 +190,21 @@ def _category_codes(cells: pd.Series, categories: list[str | None], notes: list[
 
 
 def _filled(cells: pd.Series, feature: Feature, notes: list[str]) -> np.ndarray:
-    cells = typed(cells, notes, feature.kind)
-    if cells.count() and (is_text(cells) or (cells.dtype.kind == "M") != (feature.kind == "date")):
-        raise ArenaError(
-            f"Column {quoted(cells.name)} held {feature.kind}s in training, but {first_cell(cells.dropna())}. "
-            f"Write it as {'dates such as 2024-01-31' if feature.kind == 'date' else 'plain numbers'}."
-        )
-    values = floats(cells)
+    values = values_like(cells, feature.notation or _assumed_notation(cells, feature))
     missing = ~np.isfinite(values)
     if missing.any():
         notes.append(
             f"Column {quoted(cells.name)}: used the training mean for {counted(missing.sum(), 'missing cell')}."
         )
     return np.where(missing, feature.mean, values)
+
+
+def _assumed_notation(cells: pd.Series, feature: Feature) -> Notation:
+    """A model of format 1 kept no notation, so numbers are read as they look, and dates only if their order is clear."""
+    own = notation_of(cells)
+    if feature.kind == "date":
+        return Notation("date", gaps=own.gaps if own else ())
+    return own if own and own.kind != "date" else Notation()
 
 
 def _identifier(text: str) -> str:

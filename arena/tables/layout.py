@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from statistics import median_low, mode
-from typing import IO
+from typing import IO, Literal, NamedTuple
 
 from arena.errors import ArenaError
-from arena.tables.cells import MISSING
+from arena.tables.notation import MISSING, dates_in, numbers_in, split_unit
 from arena.tables.wording import counted, listed, quoted
 
 MAX_COLUMNS = 10_000
@@ -20,6 +20,14 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": 
 VALUE = re.compile(r"[-+−($€£]*[.,]?\d[\d.,:/ \xa0\u202f-]*([eE][-+]?\d+)?\)?( ?%| [^\W\d]{1,4}| [€$£])?")
 
 Row = list[str]
+
+
+class Header(NamedTuple):
+    names: Row
+    first_line: int
+    """Of the data."""
+    units: Row
+    """Empty, unless a row of units stands below the names."""
 
 
 def _lines(text: IO[str]) -> Iterator[str]:
@@ -71,26 +79,34 @@ def find_separator(text: IO[str]) -> str:
             return 0  # words of one text column
         return even + sum(values) / len(values)
 
-    top = [",".join(row) for row in sample_rows(text, ",").values()]
-    if top and not re.search("[,;|\t]", top[0]) and all(re.fullmatch(r"-?\d+([.,]\d+)?", row) for row in top[1:]):
-        return ";" if len(top) > 1 else " "  # one column of numbers: neither its name nor its decimals are split
+    top = [line for line in map(str.strip, islice(_lines(text), SAMPLE_ROWS)) if line]
+    if top and not re.search("[,;|\t]", top[0]) and all(_is_one_value(row, top[0]) for row in top[1:]):
+        return ";" if len(top) > 1 else " "  # one column: neither its name nor its values are split
     scores = {separator: score(separator) for separator in SEPARATORS}
     return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
 
 
-def find_decimal_mark(body: list[Row], separator: str) -> str:
-    """Go by cells that can be read in one way only, and failing those by the custom of semicolon files."""
-    cells = [cell for row in body for cell in row if VALUE.fullmatch(cell)]
-    clear = [cell for cell in cells if not re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", cell)]
-    last_marks = {cell: found[1] for cell in clear if (found := re.search(r"([.,])\d+\D*$", cell))}
-    marks = Counter(mark for cell, mark in last_marks.items() if cell.count(mark) == 1)
-    if marks:
-        return marks.most_common(1)[0][0]
-    return "," if separator == ";" and any("," in cell for cell in cells) else "."
+def _is_one_value(line: str, header: str) -> bool:
+    if " " in line and " " in header:  # these may be columns with spaces between them
+        return False
+    return line in MISSING or bool(dates_in(line) or numbers_in(split_unit(line)[0]))
 
 
-def find_header(sample: dict[int, Row], separator: str, notes: list[str]) -> tuple[list[str], int]:
-    """The column names and the first line of data. A header has words where the rows below have numbers."""
+def shown_decimal_mark(body: list[Row]) -> Literal[".", ",", ""]:
+    """The decimal mark of most cells that can be read in one way only."""
+    numbers = (split_unit(cell)[0] for row in body for cell in row)
+    marks = Counter(mark for cell in numbers if len(ways := numbers_in(cell)) == 1 for mark in ways if mark in cell)
+    return "" if not marks else "." if marks.most_common(1)[0][0] == "." else ","
+
+
+def customary_decimal_mark(body: list[Row], separator: str) -> Literal[".", ","]:
+    """Semicolons between cells usually mean that commas in numbers are decimal."""
+    has_commas = any("," in cell and numbers_in(split_unit(cell)[0]) for row in body for cell in row)
+    return "," if separator == ";" and has_commas and len(body[0]) > 1 else "."
+
+
+def find_header(sample: dict[int, Row], separator: str, notes: list[str]) -> Header:
+    """A header has words where the rows below have numbers."""
     if not sample:
         raise ArenaError("the file holds no table. Save it again, with a header row and rows of data.")
     rows = [row for row in sample.values() if not is_comment(row)] or list(sample.values())
@@ -125,7 +141,7 @@ def find_header(sample: dict[int, Row], separator: str, notes: list[str]) -> tup
             f"Found no header, so the columns are column_1 to column_{width}. "
             f"If line {first} is a header, start its names with a letter."
         )
-        return [f"column_{i + 1}" for i in range(width)], first
+        return Header([f"column_{i + 1}" for i in range(width)], first, [])
 
     def likeness(line: int) -> tuple[bool, int, bool]:
         words = {cell for cell in headers[line] if cell and not VALUE.fullmatch(cell)}
@@ -141,10 +157,14 @@ def find_header(sample: dict[int, Row], separator: str, notes: list[str]) -> tup
         names = ["", *names]
     below = min((at for at in sample if at > line), default=line)
     units = sample[below]
-    if line < below < max(sample) and values(units) and not any(map(VALUE.fullmatch, units)) and not is_comment(units):
+    if line < below < max(sample) and values(units) and not any(map(_is_data, units)) and not is_comment(units):
         notes.append(f"Skipped line {below}, which looks like units: {quoted(' '.join(units))}.")
-        line = below
-    return names, line + 1
+        return Header(names, below + 1, units)
+    return Header(names, line + 1, [])
+
+
+def _is_data(cell: str) -> bool:
+    return bool(VALUE.fullmatch(cell) or dates_in(cell) or numbers_in(split_unit(cell)[0]))
 
 
 def _mostly_values(cells: list[str]) -> bool:

@@ -4,33 +4,39 @@ The layout is worked out from the first rows. The csv module then checks every r
 temporary file, from which pandas' C parser reads the numbers; pandas alone pads and cuts ragged rows in silence.
 """
 
+import codecs
 import csv
 import errno
 import re
 import tempfile
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from statistics import mode
 from typing import IO, Any, NamedTuple
 
-import chardet
 import numpy as np
 import pandas as pd
 
 from arena.errors import ArenaError
-from arena.tables.cells import MISSING, read_cells
+from arena.store.text import encoding_of
+from arena.tables.cells import read_cells
+from arena.tables.frames import Origin
 from arena.tables.layout import (
     SEPARATORS,
     Row,
-    find_decimal_mark,
+    customary_decimal_mark,
     find_header,
     find_separator,
     is_comment,
     numbered_rows,
     sample_rows,
+    shown_decimal_mark,
 )
-from arena.tables.wording import counted, listed, quoted, tidy, unique_names
+from arena.tables.names import tidy, unique_names
+from arena.tables.notation import MISSING, RATIOS, Notation
+from arena.tables.wording import counted, listed, quoted
 from arena.tables.workbooks import MAX_WORKBOOK_BYTES, SIGNATURES, sheet_as_text
 
 MAX_BYTES = 2_000_000_000
@@ -51,43 +57,79 @@ class Table(NamedTuple):
     notes: list[str]
 
 
-def read_table(path: str | Path, *, as_text: bool = False) -> Table:
-    """Read a text table or a workbook. With `as_text`, every cell stays the text that it is in the file."""
+def read_table(
+    path: str | Path,
+    *,
+    as_text: bool = False,
+    encoding: str | None = None,
+    trained: Mapping[str, Notation] | None = None,
+) -> Table:
+    """Read a text table or a workbook. With `as_text`, every cell stays the text that it is in the file.
+
+    `trained` holds a model's notations by column. With it, nothing is guessed: any column but those of plain numbers
+    in the same notation stays text, for the model to read.
+    """
     path, notes = Path(path), list[str]()
     try:
-        text, separator = _open(path, notes)
+        text, separator = _open(path, encoding, trained, notes)
         with text, tempfile.SpooledTemporaryFile(max_size=16 * SAMPLE_BYTES) as copy:
             separator = separator or find_separator(text)
             sample = sample_rows(text, separator)
-            names, first_line = find_header(sample, separator, notes)
+            names, first_line, units = find_header(sample, separator, notes)
             body = [row for line, row in sample.items() if line >= first_line]
-            decimal = find_decimal_mark(body, separator)
-            if separator != "," and len(names) > 1:
-                marks = "commas" if decimal == "," else "points"
-                notes.append(f"Read columns separated by {SEPARATORS[separator]}, with decimal {marks}.")
-            elif decimal == ",":
-                notes.append("Read commas inside numbers as decimal commas.")
+            shown = shown_decimal_mark(body)
+            decimal = shown or customary_decimal_mark(body, separator)
+            if trained is None:
+                _note_layout(separator, len(names), decimal, notes)
             lines = _copy_rows(text, separator, first_line, len(names), copy, notes)
-            columns = {} if as_text else _number_columns(copy, lines, len(names), decimal)
+            labels = unique_names(name or f"unnamed_{position + 1}" for position, name in enumerate(names))
+            plain = [i for i, label in enumerate(labels) if not as_text and _may_be_plain(label, decimal, trained)]
+            columns = _number_columns(copy, lines, plain, decimal)
+            notations = {labels[position]: Notation(decimal=decimal) for position in columns if trained is None}
             for position, cells in _text_columns(copy, lines, [i for i in range(len(names)) if i not in columns]):
-                label = names[position] or f"unnamed_{position + 1}"
-                columns[position] = cells if as_text else read_cells(cells.rename(label), notes, decimal=decimal)
-        frame = _name_columns(columns, names, notes)
-        if not as_text:
-            frame.attrs["codes"] = _note_lost_zeros(columns, names, body, notes)
+                if not as_text and trained is None:
+                    cells, notation = read_cells(cells.rename(labels[position]), notes, decimal)
+                    notations |= {labels[position]: notation} if notation else {}
+                columns[position] = cells
+        frame, codes = _name_columns(columns, names, labels, notes), list[str]()
+        if not as_text and trained is None:
+            codes = _note_lost_zeros(columns, labels, body, notes)
             _note_missing_cells(frame, notes)
+        headings = {label: unit for label, unit in zip(labels, units) if unit}
+        Origin(notations, headings, decimal=shown, codes=tuple(codes)).attach(frame)
         return Table(frame, notes)
     except OSError as error:
         is_full = error.errno == errno.ENOSPC
         fix = "Make room in the folder for temporary files" if is_full else "Give the path of a CSV or Excel file"
         raise ArenaError(f"Cannot read {path}: {error.strerror}. {fix}.") from error
     except UnicodeError as error:
-        raise ArenaError(f"{path}: this is not text in one encoding. Save the table as CSV UTF-8 or .xlsx.") from error
+        fix = "Name its encoding with --encoding, or save the table as CSV UTF-8 or .xlsx."
+        raise ArenaError(
+            f"{path}: this is not text in {encoding or 'an encoding that Arena expects'}. {fix}"
+        ) from error
     except ArenaError as error:
         raise ArenaError(f"{path}: {error}") from error
 
 
-def _open(path: Path, notes: list[str]) -> tuple[IO[str], str | None]:
+def _note_layout(separator: str, width: int, decimal: str, notes: list[str]) -> None:
+    if separator != "," and width > 1:
+        marks = "commas" if decimal == "," else "points"
+        notes.append(f"Read columns separated by {SEPARATORS[separator]}, with decimal {marks}.")
+    elif decimal == ",":
+        notes.append("Read commas inside numbers as decimal commas.")
+
+
+def _may_be_plain(name: str, decimal: str, trained: Mapping[str, Notation] | None) -> bool:
+    """Whether pandas' quick parser, given the file's decimal mark, would read the column's numbers rightly."""
+    if trained is None:
+        return True
+    notation = trained.get(name)
+    return bool(notation and notation.kind == "number" and notation.decimal == decimal and notation.unit not in RATIOS)
+
+
+def _open(
+    path: Path, encoding: str | None, trained: Mapping[str, Notation] | None, notes: list[str]
+) -> tuple[IO[str], str | None]:
     """The file as text, and its separator if that is known."""
     with path.open("rb") as file:
         if not file.seekable():
@@ -100,12 +142,17 @@ def _open(path: Path, notes: list[str]) -> tuple[IO[str], str | None]:
     if start.startswith(COMPRESSED_SIGNATURES):
         raise ArenaError("this is a compressed file. Unpack it first.")
     if is_workbook:
-        return sheet_as_text(path, notes), ","
-    encoding = chardet.detect(start, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=SAMPLE_BYTES)["encoding"]
-    if encoding is None or encoding.lower() in ("ascii", "utf-8", "utf-8-sig"):
-        return path.open(encoding="utf-8-sig", newline=""), None
-    notes.append(f"Read the text as {encoding}. If letters look wrong, save the file as CSV UTF-8.")
-    return path.open(encoding=encoding, newline=""), None
+        marks = [notation.decimal for notation in (trained or {}).values() if notation.kind == "number"]
+        return sheet_as_text(path, notes, "" if trained is None else mode(marks or ".")), ","
+    if encoding is None:
+        encoding = encoding_of(start)
+        if not encoding.lower().startswith("utf-8"):
+            notes.append(f"Read the text as {encoding}. If letters look wrong, name another with --encoding.")
+    try:
+        is_utf8 = codecs.lookup(encoding).name == "utf-8"
+        return path.open(encoding="utf-8-sig" if is_utf8 else encoding, newline=""), None
+    except (LookupError, ValueError):
+        raise ArenaError(f"there is no encoding {quoted(encoding)}. Give a name such as cp1251 or shift_jis.") from None
 
 
 def _copy_rows(text: IO[str], separator: str, first: int, width: int, copy: IO[bytes], notes: list[str]) -> pd.Index:
@@ -158,10 +205,14 @@ def _parse(copy: IO[bytes], rows: int, positions: list[int], **options: Any) -> 
     return pd.read_csv(copy, header=None, nrows=rows, usecols=positions, keep_default_na=False, **plain, **options)
 
 
-def _number_columns(copy: IO[bytes], lines: pd.Index, width: int, decimal: str) -> dict[int, pd.Series]:
-    """The columns that hold only plain numbers and missing cells, by position."""
-    pieces: dict[int, list[np.ndarray]] = {position: [] for position in range(width)}
-    options = {"decimal": decimal, "na_values": MISSING, "chunksize": CELLS_AT_ONCE // width, "low_memory": False}
+def _number_columns(copy: IO[bytes], lines: pd.Index, positions: list[int], decimal: str) -> dict[int, pd.Series]:
+    """Those of the columns that hold only plain numbers and missing cells, by position."""
+    if not positions:
+        return {}
+    pieces: dict[int, list[np.ndarray]] = {position: [] for position in positions}
+    options = {"decimal": decimal, "na_values": MISSING, "chunksize": CELLS_AT_ONCE // len(positions)}
+    # By default pandas keeps 17 digits, counting the zeros in front, so that 0.00000000000000000016 is 0.
+    options |= {"float_precision": "round_trip", "low_memory": False}
     try:
         with _parse(copy, len(lines), list(pieces), **options) as chunks:
             for chunk in chunks:
@@ -183,16 +234,20 @@ def _text_columns(copy: IO[bytes], lines: pd.Index, positions: list[int]) -> Ite
         yield from cells.set_axis(lines).items()
 
 
-def _name_columns(columns: dict[int, pd.Series], names: list[str], notes: list[str]) -> pd.DataFrame:
-    kept = [position for position, name in enumerate(names) if name or columns[position].notna().any()]
+def _name_columns(columns: dict[int, pd.Series], names: list[str], labels: list[str], notes: list[str]) -> pd.DataFrame:
+    kept = [position for position, name in enumerate(names) if name or _has_values(columns[position])]
     if not kept:
         raise ArenaError("every cell is missing. Save the table again, with its values.")
     if len(kept) < len(names):
         notes.append(f"Skipped {counted(len(names) - len(kept), 'column')} with no name and no values.")
-    final = unique_names([names[position] or f"unnamed_{position + 1}" for position in kept])
+    final = [labels[position] for position in kept]
     if renamed := [quoted(name) for name, position in zip(final, kept) if name != tidy(names[position])]:
         notes.append(f"Named {counted(len(renamed), 'column')} whose name was blank or repeated: {listed(renamed)}.")
     return pd.DataFrame({name: columns[position] for name, position in zip(final, kept)}, copy=False)
+
+
+def _has_values(cells: pd.Series) -> bool:
+    return bool((cells.notna() & ~cells.isin(MISSING)).any())
 
 
 def _note_lost_zeros(columns: dict[int, pd.Series], names: list[str], body: list[Row], notes: list[str]) -> list[str]:
@@ -201,7 +256,7 @@ def _note_lost_zeros(columns: dict[int, pd.Series], names: list[str], body: list
     for position, code in codes.items():
         if columns[position].dtype.kind in "if":
             notes.append(f"Column {quoted(names[position])}: read codes such as {quoted(code)} as numbers.")
-    return [tidy(names[position]) for position in codes]
+    return [names[position] for position in codes]
 
 
 def _note_missing_cells(frame: pd.DataFrame, notes: list[str]) -> None:

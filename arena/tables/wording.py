@@ -1,26 +1,8 @@
 """Users' names and cells, as they appear in notes and messages."""
 
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
-
-
-def tidy(text: object) -> str:
-    return unicodedata.normalize("NFC", str(text)).strip()
-
-
-def unique_names(names: Iterable[object]) -> list[str]:
-    """Tidy names, in which a second 'x' becomes 'x (2)'."""
-    wanted = [tidy(name) for name in names]
-    taken, uses, unique = set(wanted), Counter[str](), []
-    for name in wanted:
-        uses[name] += 1
-        while uses[name] > 1 and f"{name} ({uses[name]})" in taken:
-            uses[name] += 1
-        unique.append(f"{name} ({uses[name]})" if uses[name] > 1 else name)
-    return unique
 
 
 def first_cell(cells: pd.Series) -> str:

@@ -13,6 +13,7 @@ from arena.cli.options import Json, Out, Overwrite, Threads, settings_flags
 from arena.cli.output import print_json, print_table, printable, progress_bar, results_folder, say
 from arena.errors import ArenaError
 from arena.regression.settings import FitSettings, SolveSettings
+from arena.store.paths import shell_command
 
 if TYPE_CHECKING:
     from arena.evolution.solved import Solved
@@ -74,7 +75,8 @@ def print_fitted(result: "Fitted", as_json: bool) -> None:
     say(f"\n{result.generations:,} generations in {result.seconds:.1f} s, with seed {result.settings.seed}.")
     if result.surrogate:
         say(str(result.surrogate))
-    say(f'Next: arena predict "{result.folder}" TABLE, or arena report "{result.folder}"')
+    predicting, reporting = (shell_command("arena", verb, result.folder) for verb in ("predict", "report"))
+    say(f"Next: {predicting} TABLE, or {reporting}")
 
 
 def predict(
@@ -146,7 +148,7 @@ def print_solved(result: "Solved", as_json: bool) -> None:
         f"{result.generations:,} generations and {result.evaluations:,} evaluations in {result.seconds:.1f} s, "
         f"with seed {result.seed}."
     )
-    say(f'Next: arena report "{result.folder}"')
+    say(f"Next: {shell_command('arena', 'report', result.folder)}")
 
 
 COMMANDS = (fit, predict, solve)

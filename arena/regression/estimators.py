@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from arena.errors import ArenaError
 from arena.evolution.settings import draw_seed
@@ -15,9 +15,12 @@ from arena.lanes.threads import available_cores
 from arena.regression.datasets import Dataset, Rows
 from arena.regression.fitting import carry_out, task_for
 from arena.regression.model import RESERVED
+from arena.regression.row_weights import Copies, copies_for
 from arena.regression.settings import FitSettings
 from arena.regression.targets import Costs, Target
 from arena.tables.columns import Columns
+from arena.tables.frames import named, typed_frame
+from arena.tables.names import plain_text
 from arena.validation import validated
 
 _NAMED_SETTINGS = ("population", "generations", "terms", "max_nodes", "functions", "fitness", "error", "size_penalty")
@@ -51,43 +54,62 @@ class _Symbolic(BaseEstimator):
         return tags
 
     def to_python(self) -> str:
-        """A module that needs only `math`. Its `predict(row)` takes a mapping from feature names to numbers."""
+        """A module on the standard library alone. Its `predict(row)` takes a mapping from feature names to cells."""
         check_is_fitted(self)
         return self.model_.to_python()
 
-    def _frame(self, X: np.ndarray) -> pd.DataFrame:
-        names = getattr(self, "feature_names_in_", [f"x{number}" for number in range(X.shape[1])])
-        return pd.DataFrame(X, columns=names, copy=False)
+    def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
+        """X, checked, under the names of its features. A DataFrame may hold all that one for `arena.fit` may."""
+        if isinstance(X, pd.DataFrame):
+            # scikit-learn knows names only of the very type `str`, which a StrEnum's members are not.
+            X = X.set_axis([plain_text(label) if isinstance(label, str) else label for label in X.columns], axis=1)
+        if isinstance(X, pd.DataFrame) and (X.attrs or any(dtype.kind not in "biuf" for dtype in X.dtypes)):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            frame = X
+        else:
+            checks = {"dtype": np.float64, "ensure_all_finite": "allow-nan", "ensure_min_samples": 2 if reset else 1}
+            frame = pd.DataFrame(validate_data(self, X, reset=reset, **checks), copy=False)
+        names = getattr(self, "feature_names_in_", [f"x{number}" for number in range(frame.shape[1])])
+        return frame.set_axis(names, axis=1)
 
-    def _checked(self, *data: Any, **options: Any) -> Any:
-        return validate_data(self, *data, dtype=np.float64, ensure_all_finite="allow-nan", **options)
+    def _training_rows(self, X: Any, y: Any, sample_weight: Any) -> tuple[pd.DataFrame, np.ndarray, Copies]:
+        y = validate_data(self, y=y, y_numeric=isinstance(self, RegressorMixin))
+        frame = typed_frame(named(self._frame(X, reset=True)), [])
+        check_consistent_length(frame, y)
+        copies = copies_for(sample_weight, len(y))
+        return frame.iloc[copies.rows], y[copies.rows], copies
 
-    def _evolve(self, X: np.ndarray, targets: np.ndarray, target: Target) -> Self:
+    def _evolve(self, frame: pd.DataFrame, targets: np.ndarray, target: Target, copies: Copies) -> Self:
         given = {name: value for name in _NAMED_SETTINGS if (value := getattr(self, name)) is not None}
         seed = self.random_state
         if not isinstance(seed, int | np.integer):  # scikit-learn would take None to mean NumPy's global state
             seed = draw_seed() if seed is None else check_random_state(seed).randint(2**31 - 1)
         settings = validated(FitSettings, {"seed": int(seed), **(self.settings or {}), **given}, type(self).__name__)
-        columns = Columns.learn(frame := self._frame(X), RESERVED)[0]
-        rows = Rows(columns.encode(frame)[0], targets.astype(np.float64), np.arange(len(X)))
+        columns = Columns.of_typed(frame, RESERVED)[0]
+        values, targets = columns.encode(frame)[0], targets.astype(np.float64)
+        order = np.lexsort([*values, targets])  # so that the formula does not depend on the order of the rows
+        rows = Rows(values[:, order], targets[order], copies.rows[order])
         dataset = Dataset(columns, target, rows, Rows(*(array[..., :0] for array in rows)), settings.clip)
         jobs = 1 if self.n_jobs is None else self.n_jobs
         threads = max(available_cores() + 1 + jobs, 1) if jobs < 0 else jobs
-        self.model_ = carry_out(task_for(dataset, settings, threads), dataset, len(X), None, None).model
+        task = task_for(dataset, settings, threads)
+        # Copies that only stand for shares are no new evidence, and must not make a large formula look cheap.
+        task.node_cost = max(task.node_cost, task.settings.size_penalty / copies.evidence)
+        self.model_ = carry_out(task, dataset, len(frame), None, None).model
         self.formula_ = self.model_.formula
         return self
 
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.model_.scores(*self.model_.features(self._frame(self._checked(X, reset=False)), []))
+        return self.model_.scores(*self.model_.features(self._frame(X, reset=False), []))
 
 
 class SymbolicRegressor(RegressorMixin, _Symbolic):
     """Evolves a formula for a number. After `fit` it is `formula_`, and `model_` can be saved for `arena predict`."""
 
-    def fit(self, X: Any, y: Any) -> Self:
-        X, y = self._checked(X, y, y_numeric=True, ensure_min_samples=2)
-        return self._evolve(X, y, Target(name="y"))
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        frame, y, copies = self._training_rows(X, y, sample_weight)
+        return self._evolve(frame, y, Target(name="y"), copies)
 
     def predict(self, X: Any) -> np.ndarray:
         return self._scores(X)[0]
@@ -127,13 +149,13 @@ class SymbolicClassifier(ClassifierMixin, _Symbolic):
             n_jobs=n_jobs,
         )
 
-    def fit(self, X: Any, y: Any) -> Self:
-        X, y = self._checked(X, y, ensure_min_samples=2)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        frame, y, copies = self._training_rows(X, y, sample_weight)
         check_classification_targets(y)
         self.classes_, numbers = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ArenaError("y holds only one class, and a classifier needs two or more.")
-        return self._evolve(X, numbers, Target.of_classes("y", self.classes_.tolist(), self.costs or ()))
+        return self._evolve(frame, numbers, Target.of_classes("y", self.classes_.tolist(), self.costs or ()), copies)
 
     def predict(self, X: Any) -> np.ndarray:
         scores = self._scores(X)

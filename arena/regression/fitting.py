@@ -18,7 +18,7 @@ from arena.regression.case_runs import TASKS, add_surrogate, completed, curve_of
 from arena.regression.datasets import Dataset, load_dataset, prepare, save_dataset
 from arena.regression.functions import language_of
 from arena.regression.model import Model
-from arena.regression.model_files import MODEL
+from arena.regression.model_files import MODEL, ROWS
 from arena.regression.polishing import polished, without_poles
 from arena.regression.scores import Scores, all_scores
 from arena.regression.settings import FitSettings
@@ -106,7 +106,7 @@ def fit(
         "columns": dataset.columns.model_dump(mode="json"),
         "notes": notes,
     }
-    with Run(out).creating(description, overwrite) as run:
+    with Run(out).creating(description, overwrite, results=[MODEL, ROWS]) as run:
         save_dataset(run, dataset)
         return carry_out(job, dataset, rows, run, progress, reading)
 
@@ -135,7 +135,8 @@ def _read(
     if name is None:
         notes.append(f"Predicting the last column, {quoted(label)}. To choose another, add --target.")
     target = Target.learn(frame[label], task, cost, notes)
-    if target.classes and label in Origin.of(frame).codes and not isinstance(table, pd.DataFrame):
+    is_respelt = label in Origin.of(frame).codes or frame[label].dtype.kind == "m"
+    if target.classes and is_respelt and not isinstance(table, pd.DataFrame):
         spelt = read_table(table, as_text=True, encoding=encoding).frame[label]  # so that class 007 is predicted as 007
         target = Target.learn(spelt.where(frame[label].notna()), "classification", cost, notes)
 
@@ -182,7 +183,7 @@ def carry_out(
         model = polished(dataset, task.language, program, task.node_cost, add_columns, settings.follow_costs)
         scores = all_scores(model, dataset)
         if run:
-            model.save(run.folder / MODEL)
+            model.save(run.claim(MODEL))
     if not model.terms and len(np.unique(dataset.train.targets)) > 1:
         tell(["No term was worth its size, so the formula is a constant. Lower --size-penalty, or evolve for longer."])
     return Fitted(

@@ -77,7 +77,7 @@ class Model(Stored):
         return legend_of(self)
 
     def to_python(self) -> str:
-        """A module that needs only the standard library. Its `predict(row)` takes a mapping from column names to cells."""
+        """A module on the standard library alone. Its `predict(row)` takes a mapping from column names to cells."""
         return python_of(self)
 
     @property

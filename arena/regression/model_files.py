@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.store.checksums import read_arrays, write_arrays
+from arena.store.arrays import Arrays, read_arrays, write_arrays
 from arena.store.files import MAX_RECORD_BYTES, check_format, read_document, write_text
-from arena.store.runs import MODEL as MODEL
-from arena.store.runs import ROWS, Arrays, Run, is_run
+from arena.store.folders import inside
+from arena.store.paths import shell_command
+from arena.store.runs import Run, is_run
 
 FORMAT = 2
+MODEL, ROWS = "model.json", "rows.npz"
 
 
 def write_model(path: Path, document: Mapping[str, Any]) -> None:
@@ -24,9 +26,10 @@ def read_model(path: Path) -> dict[str, Any]:
     """`path` is a model file or a run folder."""
     if is_run(path) and not (path / MODEL).exists():
         if Run(path).description["kind"] == "fit":
-            raise ArenaError(f'{path} has not finished, so it holds no model yet. Run: arena resume "{path}"')
+            resume = shell_command("arena", "resume", path)
+            raise ArenaError(f"{path} has not finished, so it holds no model yet. Run: {resume}")
         raise ArenaError(f"{path} is not a run of arena fit, so it holds no model.")
-    path = path / MODEL if path.is_dir() else path
+    path = inside(path, MODEL) if path.is_dir() else path
     if path.suffix != ".json":
         raise ArenaError(f"{path} is neither a run folder nor a model's .json file. Name the model first.")
     document = read_document(path, MAX_RECORD_BYTES)
@@ -35,12 +38,13 @@ def read_model(path: Path) -> dict[str, Any]:
 
 
 def save_rows(run: Run, arrays: Arrays) -> None:
-    write_arrays(run.folder / ROWS, arrays, run.key)
+    write_arrays(run.claim(ROWS), arrays, run.key)
 
 
 def load_rows(run: Run) -> Arrays:
+    path = run.path(ROWS)
     try:
-        return read_arrays(run.folder / ROWS, run.key)
+        return read_arrays(path, run.key)
     except (FileNotFoundError, ValueError):
         raise damaged_rows(run) from None
 

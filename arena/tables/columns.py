@@ -85,9 +85,8 @@ class Columns(Stored):
                 features += _category_features(name, cells, notes) if is_text(cells) else [_number_feature(name, cells)]
         if not features:
             raise ArenaError(" ".join(["No column is left to learn from.", *notes[:5], "Add rows or input columns."]))
-        return cls(
-            features=_with_unique_names(features, reserved), left_out=left_out, twins=Origin.of(frame).twins
-        ), notes
+        features = _with_unique_names(features, reserved)
+        return cls(features=features, left_out=left_out, twins=Origin.of(frame).twins), notes
 
     def only(self, names: Collection[str]) -> Self:
         """Without the columns that give none of the features `names`, which a table then need not have."""
@@ -200,7 +199,7 @@ def _filled(cells: pd.Series, feature: Feature, notes: list[str]) -> np.ndarray:
 
 
 def _assumed_notation(cells: pd.Series, feature: Feature) -> Notation:
-    """A model of format 1 kept no notation, so numbers are read as they look, and dates only if their order is clear."""
+    """Format 1 has no notations, so numbers are read as they look, and dates only if their order is clear."""
     own = notation_of(cells)
     if feature.kind == "date":
         return Notation("date", gaps=own.gaps if own else ())

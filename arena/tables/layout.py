@@ -9,7 +9,7 @@ from statistics import median_low, mode
 from typing import IO, Literal, NamedTuple
 
 from arena.errors import ArenaError
-from arena.tables.notation import MISSING, dates_in, numbers_in, split_unit
+from arena.tables.notation import DURATION, MISSING, dates_in, numbers_in, split_unit
 from arena.tables.wording import counted, listed, quoted
 
 MAX_COLUMNS = 10_000
@@ -89,7 +89,7 @@ def find_separator(text: IO[str]) -> str:
 def _is_one_value(line: str, header: str) -> bool:
     if " " in line and " " in header:  # these may be columns with spaces between them
         return False
-    return line in MISSING or bool(dates_in(line) or numbers_in(split_unit(line)[0]))
+    return line in MISSING or bool(dates_in(line) or DURATION.fullmatch(line) or numbers_in(split_unit(line)[0]))
 
 
 def shown_decimal_mark(body: list[Row]) -> Literal[".", ",", ""]:

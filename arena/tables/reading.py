@@ -46,6 +46,8 @@ CELLS_AT_ONCE = 2_000_000
 
 COMPRESSED_SIGNATURES = (b"\x1f\x8b", b"\xfd7zXZ", b"7z\xbc\xaf", b"(\xb5/\xfd")  # gzip, xz, 7-Zip and zstd
 CELL_END, ROW_END = "\x1f", "\x1e"  # ASCII's own separators: the temporary copy needs no quoting
+# Before version 3.1, pandas by default keeps 17 digits, zeros in front included, so that 0.00000000000000000016 is 0.
+_EXACT_FLOATS = {"float_precision": "round_trip"} if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1) else {}
 
 TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
@@ -104,9 +106,7 @@ def read_table(
         raise ArenaError(f"Cannot read {path}: {error.strerror}. {fix}.") from error
     except UnicodeError as error:
         fix = "Name its encoding with --encoding, or save the table as CSV UTF-8 or .xlsx."
-        raise ArenaError(
-            f"{path}: this is not text in {encoding or 'an encoding that Arena expects'}. {fix}"
-        ) from error
+        raise ArenaError(f"{path}: this is not text in {encoding or 'a usual encoding'}. {fix}") from error
     except ArenaError as error:
         raise ArenaError(f"{path}: {error}") from error
 
@@ -145,14 +145,21 @@ def _open(
         marks = [notation.decimal for notation in (trained or {}).values() if notation.kind == "number"]
         return sheet_as_text(path, notes, "" if trained is None else mode(marks or ".")), ","
     if encoding is None:
-        encoding = encoding_of(start)
-        if not encoding.lower().startswith("utf-8"):
+        encoding = encoding_of(_telling_bytes(path) or start)
+        if encoding not in ("ascii", "utf-8", "utf-8-sig"):
             notes.append(f"Read the text as {encoding}. If letters look wrong, name another with --encoding.")
     try:
-        is_utf8 = codecs.lookup(encoding).name == "utf-8"
+        is_utf8 = codecs.lookup(encoding).name in ("ascii", "utf-8")
         return path.open(encoding="utf-8-sig" if is_utf8 else encoding, newline=""), None
     except (LookupError, ValueError):
         raise ArenaError(f"there is no encoding {quoted(encoding)}. Give a name such as cp1251 or shift_jis.") from None
+
+
+def _telling_bytes(path: Path) -> bytes:
+    """The first run of lines that is not plain ASCII, since a large file's first accent may be far down."""
+    with path.open("rb") as file:
+        blocks = iter(lambda: file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES), b"")
+        return next((block for block in blocks if not block.isascii()), b"")
 
 
 def _copy_rows(text: IO[str], separator: str, first: int, width: int, copy: IO[bytes], notes: list[str]) -> pd.Index:
@@ -211,8 +218,7 @@ def _number_columns(copy: IO[bytes], lines: pd.Index, positions: list[int], deci
         return {}
     pieces: dict[int, list[np.ndarray]] = {position: [] for position in positions}
     options = {"decimal": decimal, "na_values": MISSING, "chunksize": CELLS_AT_ONCE // len(positions)}
-    # By default pandas keeps 17 digits, counting the zeros in front, so that 0.00000000000000000016 is 0.
-    options |= {"float_precision": "round_trip", "low_memory": False}
+    options |= {"low_memory": False, **_EXACT_FLOATS}
     try:
         with _parse(copy, len(lines), list(pieces), **options) as chunks:
             for chunk in chunks:

@@ -1,4 +1,8 @@
+from enum import Enum, StrEnum
+from functools import partial
+
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_wine, make_friedman1
 from sklearn.model_selection import GridSearchCV
@@ -40,3 +44,36 @@ def test_global_random_state_is_left_alone():
 def test_other_settings_are_checked():
     with pytest.raises(ValueError, match="Did you mean 'tolerance'"):
         SymbolicRegressor(settings={"tolerence": 1}).fit([[1], [2]], [1, 2])
+
+
+@pytest.mark.parametrize("weights", [(3, 1), (0.75, 0.25), (3e9, 1e9), (3e-9, 1e-9)])
+def test_weights_give_the_weighted_mean(weights):
+    x = np.tile(np.arange(20.0), 2)
+    y, heavy = 2 * x + np.repeat([0, 8], 20), np.repeat(weights, 20)
+    regressor = SymbolicRegressor(random_state=0, functions="+ -", **SMALL).fit(x[:, None], y, sample_weight=heavy)
+    assert regressor.predict([[10]]) == pytest.approx([22], abs=0.1)
+
+
+def test_rows_of_no_weight_do_not_count():
+    x = np.arange(40.0)[:, None]
+    labels, weights = np.append(x > 20, x <= 20), np.repeat([0.3, 0], 40)
+    classifier = SymbolicClassifier(random_state=0, **SMALL).fit(np.vstack([x, x]), labels, sample_weight=weights)
+    assert classifier.predict([[2], [38]]).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("kind", [StrEnum, partial(Enum, type=str)])
+def test_members_of_an_enumeration_name_columns(kind):
+    width, height = kind("Column", {"WIDTH": "width", "HEIGHT": "height"})
+    X = pd.DataFrame(np.random.default_rng(0).uniform(1, 2, (40, 2)), columns=pd.Index([width, height], dtype=object))
+    regressor = SymbolicRegressor(random_state=0, **SMALL).fit(X, X[width] + 2 * X[height])
+    assert regressor.feature_names_in_.tolist() == ["width", "height"] and "height" in regressor.formula_
+    exec(regressor.to_python(), module := {})
+    assert module["predict"]({width: 1, height: 2}) == pytest.approx(5)
+
+
+def test_new_rows_are_read_as_the_training_rows_were():
+    X = pd.DataFrame({"day": [f"01/{day:02}/2024" for day in range(1, 31)]})
+    regressor = SymbolicRegressor(random_state=0, **SMALL).fit(X, np.arange(30.0))
+    assert regressor.predict(pd.DataFrame({"day": ["02/10/2024"]})) == pytest.approx([40])
+    with pytest.raises(ValueError, match="row 0 has '25/12/2024'"):
+        regressor.predict(pd.DataFrame({"day": ["25/12/2024"]}))

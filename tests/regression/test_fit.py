@@ -230,7 +230,7 @@ def test_refusals_leave_no_folder(tmp_path, given, message):
 
 @pytest.mark.parametrize(
     "change",
-    [{"terms": ["__import__('os')"]}, {"terms": ["unknown"]}, {"terms": ["(" * 5000]}, {"weights": []}, {"format": 2}],
+    [{"terms": ["__import__('os')"]}, {"terms": ["unknown"]}, {"terms": ["(" * 5000]}, {"weights": []}, {"format": 3}],
 )
 def test_a_damaged_model_is_refused(tmp_path, change):
     document = arena.fit(law(lambda a, b: a), **QUICK).model.model_dump(mode="json")

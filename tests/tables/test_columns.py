@@ -98,7 +98,7 @@ def test_awkward_headers_survive_fit_save_load_and_reordering(tmp_path):
     [
         ({"width": [1, 2]}, {"widht": [1]}, "needs column 'width'.*'widht'"),
         ({"x": [1, 2], "X": [1, 2]}, {"x": [1]}, "needs column 'X'"),
-        ({"x": [1, 2]}, {"x": ["tall"]}, "held numbers in training, but row 0 has 'tall'"),
+        ({"x": [1, 2]}, {"x": ["tall"]}, "row 0 has 'tall'. It held numbers in training"),
         ({"x": ["2024-01-01", "2024-02-01"]}, {"x": [45000]}, "held dates in training"),
         ({"x": [1j, 2]}, None, "complex"),
         ({"x": []}, None, "No column is left"),

@@ -50,7 +50,7 @@ def workbook(**sheets):
         (PLAIN.replace("\n", "\r"), ""),
         (PLAIN.replace(",", " , "), ""),
         (PLAIN.encode("utf-8-sig"), ""),
-        (PLAIN.encode("utf-16"), "UTF-16"),
+        (PLAIN.encode("utf-16"), "utf-16"),
         (PLAIN.replace(",", ";"), "semicolons, with decimal points"),
         (PLAIN.replace(",", ";").replace(".", ","), "semicolons, with decimal commas"),
         (PLAIN.replace(",", " ").replace(".", ","), "spaces, with decimal commas"),
@@ -80,8 +80,52 @@ def test_one_table_saved_in_many_ways(read, content, note):
     ("text", "encoding"),
     [("São Paulo à côté", "cp1252"), ("Москва столица", "cp1251"), ("東京都のみなさん", "cp932"), ("ʤ−ô", "utf-8")],
 )
-def test_encodings(read, text, encoding):
-    assert read(f"town,x\n{text},1\nParis,2\n".encode(encoding))[0]["town"].iloc[0] == text
+def test_a_named_encoding(read, text, encoding):
+    assert read(f"town,x\n{text},1\nParis,2\n".encode(encoding), encoding=encoding)[0]["town"].iloc[0] == text
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(("name", "cell"), [("price", "£110.50"), ("Temp (°C)", "110.5"), ("µg", "110.5 €")])
+def test_a_few_signs_in_the_usual_encodings(read, monkeypatch, encoding, name, cell):
+    monkeypatch.setattr("locale.getencoding", lambda: "UTF-8")
+    frame, _ = read(f"n,{name}\n1,{cell}\n2,{cell}\n".encode(encoding))
+    assert frame.to_dict("list") == {"n": [1, 2], name: [110.5, 110.5]}
+
+
+@pytest.mark.parametrize(("own", "encoding", "town"), [("UTF-8", "cp1252", "Köln"), ("cp1251", "cp1251", "Тверь")])
+def test_the_first_accent_is_far_down(read, monkeypatch, own, encoding, town):
+    monkeypatch.setattr("locale.getencoding", lambda: own)
+    monkeypatch.setattr(table_files, "SAMPLE_BYTES", 64)
+    assert read(("x,town\n" + "1,Oslo\n" * 50 + f"2,{town}\n").encode(encoding))[0]["town"].iloc[-1] == town
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "base64", "", "utf-8"])
+def test_a_wrong_encoding_is_refused(read, encoding):
+    with pytest.raises(ArenaError, match="encoding"):
+        read("x,town\n1,Köln\n".encode("cp1252"), encoding=encoding)
+
+
+@pytest.mark.parametrize("cell", ["0.00000000000000000016", "0.00000000012345678901234", "000000000000000000001.5"])
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
+def test_every_digit_counts(read, cell, separator, mark):
+    assert read(f"x{separator}y\n{cell.replace('.', mark)}{separator}1\n")[0]["x"].tolist() == [float(cell)]
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_is_not_read(read, state):
+    book, file = openpyxl.load_workbook(io.BytesIO(workbook(old=[["x"]] + [[9]] * 9, data=[["x"], [1]]))), io.BytesIO()
+    book["old"].sheet_state = state
+    book.save(file)
+    frame, notes = read(file.getvalue())
+    assert frame["x"].tolist() == [1] and "hidden: sheet 'old'" in notes
+
+
+def test_durations_in_a_workbook(read):
+    spans = [datetime.timedelta(seconds=seconds) for seconds in (36 * 3600, 90.5, 0, 24 * 3600)]
+    rows = [[span, datetime.time(6 * number), number] for number, span in enumerate(spans)]
+    frame, _ = read(workbook(data=[["wait", "start", "y"], *rows]))
+    assert frame["wait"].tolist() == spans
+    assert Columns.learn(frame)[0].encode(frame)[0][1].tolist() == [0, 0.25, 0.5, 0.75]
 
 
 def test_a_character_cut_by_the_end_of_the_sample(read, monkeypatch):
@@ -98,6 +142,8 @@ def test_a_character_cut_by_the_end_of_the_sample(read, monkeypatch):
         (["1,234", "5,678", "9"], [1234, 5678, 9], "if it means 1.234"),
         (["−1.5", "(2)", "3-", "４"], [-1.5, -2, -3, 4], "read 4 cells as numbers"),
         (["1.5 kg", "2 kg", "3kg"], [1.5, 2, 3], "without their 'kg'"),
+        (["£1,200", "£950"], [1200, 950], "without their '£'"),
+        (["5%", "10%", "0", "20%", "0.5"], [5, 10, 0, 20, np.nan], "line 6 has '0.5'"),
         (["5%", "10%"], [5, 10], "without their '%'"),
         (["1", "2", "oops", "4"], [1, 2, np.nan, 4], "line 4 has 'oops'"),
         (["1", "inf", "-"], [1, np.nan, np.nan], "took 2 other cells as missing"),

@@ -5,7 +5,7 @@
 The games are the built-in ones, those in benchmarks/games (which are kept out of all tuning), and any game files or
 folders named as PATH. For each game and seed the released build makes a default run. This build then gets that run's
 seconds, times each factor, on as many threads. Time is wall time, so use an idle machine. The released runs in `--runs`
-are used again, and this build's are always made afresh.
+are used again, so delete a game's after changing its rules. This build's runs are always made afresh.
 
 Figures are medians over the seeds, from starts that no run met. A share counts a draw as half. If a game has one role
 and its scores add up to a constant, champions are judged by their results against all the released champions, against

@@ -6,7 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import arena
-from arena.cli.options import STRATEGY_HELP, GameName, Json, Out, Overwrite, Seed, Set, Threads, game_options
+from arena.cli.options import (
+    STRATEGY_HELP,
+    GameName,
+    Json,
+    NewRules,
+    Out,
+    Overwrite,
+    Seed,
+    Set,
+    Threads,
+    Trust,
+    game_options,
+)
 from arena.cli.output import bar, print_json, print_table, results_folder, say
 
 if TYPE_CHECKING:
@@ -98,11 +110,13 @@ def report(
     samples: Annotated[int | None, Option(help="How many generations to test. Default: 60; 8 if uncompiled.")] = None,
     episodes: Annotated[int | None, Option(help="Episodes in a match. Default: 64; 8 if uncompiled.")] = None,
     seed: Annotated[int | None, Option(help="Default: the run's own.")] = None,
+    game: NewRules = None,
+    trust: Trust = False,
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
     """Write report.html in a run's folder: did the run make real progress?"""
-    result = arena.report(run, samples=samples, episodes=episodes, seed=seed, threads=threads)
+    result = arena.report(run, samples=samples, episodes=episodes, seed=seed, game=game, trust=trust, threads=threads)
     if as_json:
         print_json(result)
         return

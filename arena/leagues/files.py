@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import astuple, fields
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,7 @@ from pydantic_core import to_json
 
 from arena.errors import ArenaError
 from arena.game.interface import Game
-from arena.game.loader import is_built_in
-from arena.game.neighbours import modules_of
+from arena.game.loader import files_of, is_built_in
 from arena.leagues.layout import DESCRIPTION, ENTRANTS, FORMAT, GAME, PAGE, files_of_league
 from arena.leagues.page import Commands, write_league_page
 from arena.leagues.standings import League, Standing
@@ -57,13 +57,13 @@ def write_league(folder: Path, league: League, game: Game) -> None:
     from_working_folder = _is_near(folder)
     base = Path(public_path(folder) if from_working_folder else "")
     game_name: Path | str = game.name
-    game_files = {}
+    game_files: Mapping[str, bytes] = {}
     if game.path and not is_built_in(game):
         is_earlier_copy = game.path.is_relative_to(folder.resolve() / GAME) and f"{GAME}/{game.path.name}" in earlier
         if from_working_folder and _is_near(game.path) and not is_earlier_copy:
             game_name = Path(public_path(game.path))
         else:
-            game_name, game_files = base / GAME / game.path.name, _game_files(game.path, game.source)
+            game_name, game_files = base / GAME / game.path.name, files_of(game)
     copies = [_file_name(place, standing) for place, standing in enumerate(league.standings)]
     settings = [word for name, value in league.options.items() for word in ("--set", f"{name}={value}")]
     commands = Commands(
@@ -88,11 +88,6 @@ def write_league(folder: Path, league: League, game: Game) -> None:
 def _is_near(path: Path) -> bool:
     """Whether its public name leads to it from the working folder."""
     return Path(public_path(path)).resolve() == path.resolve()
-
-
-def _game_files(path: Path, source: bytes) -> dict[str, bytes]:
-    contents = {module: module.read_bytes() for module in modules_of(path)} | {path: source}
-    return {module.relative_to(path.parent).as_posix(): content for module, content in contents.items()}
 
 
 def _file_name(place: int, standing: Standing) -> str:

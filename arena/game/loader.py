@@ -13,6 +13,7 @@ from arena.errors import ArenaError, GameError, suggest
 from arena.game.blame import blame
 from arena.game.interface import Game
 from arena.game.neighbours import Files, code_of, importing_from
+from arena.game.trust import remember
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 BUNDLE = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
@@ -66,8 +67,6 @@ def load_game(game: GameLike, /, **options: object) -> Game:
         raise ArenaError(f"There is no game file {path}. `arena new-game {path.stem}` writes one.")
     loaded = load_file(path := path.resolve(), options)
     if files := files_of(loaded):
-        from arena.game.trust import remember  # a built-in game starts without it
-
         remember(files, path)
     return loaded
 

@@ -114,12 +114,13 @@ class GameRun(Run):
         original = copy.original() or self._original_of_format_1()
         game = copy.load(stored.options, self._trust, original)
         if original and code_of(original) != copy.files:
+            here = Path.cwd()
             log.warning(
                 "%s or a module beside it has changed since %s was evolved, and the run keeps its own rules. "
                 "To use the new ones, add: %s",
                 original.name,
                 self.folder,
-                shell_command("--game", original),
+                shell_command("--game", original.relative_to(here) if original.is_relative_to(here) else original),
             )
         return renamed(game, stored.game)
 

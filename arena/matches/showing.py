@@ -122,9 +122,10 @@ def _written(strategy: Strategy, parsed: _Parsed, format: str, raw: bool, role: 
 def _built_in_engine(strategy: StrategyLike, options: Options) -> Engine | None:
     """None if the strategy is for a user's game."""
     if isinstance(strategy, Strategy):
-        if strategy.game not in built_in_games():
+        name = next(filter(strategy.is_for, built_in_games()), None)
+        if name is None:
             return None
-        engine = engine_of(strategy.game, options)
+        engine = engine_of(name, options)
         senses = {name for seat in engine.seats for name in seat.language.inputs}
         return engine if senses.issuperset(strategy.senses) else None  # a user's game may have the same name
     if place := run_of(strategy):

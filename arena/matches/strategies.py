@@ -1,6 +1,7 @@
 """A strategy as it is kept: a short TOML file."""
 
 import logging
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,11 @@ FORMAT = 1
 log = logging.getLogger("arena")
 
 
+def _plain(name: str) -> str:
+    """A game's name, however it was typed."""
+    return unicodedata.normalize("NFKC", name).lower().replace("_", "-").strip(". ")
+
+
 class Strategy(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
@@ -37,8 +43,8 @@ class Strategy(BaseModel):
     """What to call it; it comes from where it was found."""
 
     @classmethod
-    def read(cls, path: Path) -> "Strategy":
-        document = read_document(path)
+    def read(cls, path: Path, encoding: str | None = None) -> "Strategy":
+        document = read_document(path, encoding=encoding)
         check_format(document, FORMAT, path)
         del document["format"]
         return validated(cls, {"name": path.stem} | document, path)
@@ -61,10 +67,13 @@ class Strategy(BaseModel):
     def save(self, path: Path | str) -> None:
         write_text(Path(path), self.to_toml())
 
+    def is_for(self, game: str) -> bool:
+        return _plain(self.game) == _plain(game)
+
     def role_in(self, engine: Engine) -> str:
         """Its role, after checking that it is for this game."""
         game = engine.game.name
-        if self.game.lower().replace("_", "-") != game.lower():
+        if not self.is_for(game):
             raise ArenaError(f"'{self.name}' is a strategy for {self.game}, not for {game}.")
         if not self.role and not engine.symmetric:
             names = " or ".join(f'role = "{role.name}"' for role in engine.roles)

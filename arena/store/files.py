@@ -127,6 +127,8 @@ def _faulty_line(text: str, error: ValueError) -> str:
     line = text.split("\n")[int(place[1]) - 1]
     letter = line[int(place[2]) - 1 :][:1]
     hint = "" if letter.isascii() else f" Type that line again: it has a {unicodedata.name(letter, 'strange letter')}."
+    if line.startswith("```"):
+        hint = " Remove the ``` lines, which belong to the page that it was copied from."
     return f"{hint}\n    {line:.100}"
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from arena.coevolution.report.baselines import baseline_curve
 from arena.errors import ArenaError
 from arena.matches.engine import engine_for
 from arena.matches.finding import StrategyLike, baselines, find_strategy
@@ -13,7 +14,6 @@ from arena.matches.rules import SCORES, WINS
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import stepper_for
 from arena.matches.strategies import Strategy
-from arena.matches.yardsticks import baseline_curve
 from arena.render.chart import Curves
 from arena.store.paths import shell_command
 from arena.viewer.shows import Entry, Show, live, unswapped

@@ -3,7 +3,7 @@
 The samples of a release are never written again. When a format number rises, give the new ones a folder of their own.
 """
 
-import json
+import os
 import shutil
 import sys
 from contextlib import chdir
@@ -11,7 +11,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import arena
-from arena.store.runs import Run
 
 HERE = Path(__file__).resolve().parent
 SMALL = {"population": 8, "generations": 3, "seed": 1, "threads": 1}
@@ -43,18 +42,14 @@ def make():
     arena.league("nudge.py", ["strategy.toml", "steady", "game-run"], seed=1, threads=1, out="league")
     arena.sweep("sweep.toml", out="sweep", workers=1)
 
-    # As if they had come from another machine.
-    for run in (Run("game-run"), Run("screened-game-run")):
-        run.describe(run.description | {"source": r"D:\games\nudge.py"})
-    marker = Path("sweep", "sweep.json")
-    marker.write_text(json.dumps(json.loads(marker.read_bytes()) | {"file": r"D:\games\sweep.toml"}, indent=2) + "\n")
     for pattern in ("nudge.py", "*/.lock", "*/report.html", "*/*.csv", "sweep/champions/*"):  # never read back
         for path in list(Path().glob(pattern)):
             path.unlink()
 
 
 if __name__ == "__main__":
-    target = Path(sys.argv[1]).resolve() if sys.argv[1:] else HERE / "1"
-    with TemporaryDirectory() as folder, chdir(folder):
+    target = Path(sys.argv[1]).resolve() if sys.argv[1:] else HERE / "2"
+    with TemporaryDirectory() as folder, TemporaryDirectory() as data, chdir(folder):
+        os.environ["ARENA_DATA_DIR"] = data
         make()
         shutil.copytree(folder, target, dirs_exist_ok=True)

@@ -10,12 +10,15 @@ from PIL import Image
 
 import arena
 from arena.matches.replays import Replay
-from arena.store.runs import Run
+from arena.store.runs import FORMAT, Run
 from arena.sweeps.folder import Identity
 from arena.sweeps.recipes import Outcome
 from arena.sweeps.sweep_file import read_sweep
 
 GAME = Path(__file__).with_name("nudge.py")
+RUNS = sorted(path.name for path in GAME.parent.glob("1/*-run"))
+
+pytestmark = pytest.mark.parametrize("samples", ["1", "2"], indirect=True)
 
 
 def test_a_strategy_plays_as_it_did_in_the_replay(samples):
@@ -40,12 +43,30 @@ def test_a_model_predicts(samples, model):
     assert arena.predict(model, rows).prediction.tolist() == [16, 60]
 
 
-@pytest.mark.parametrize("run", sorted(path.name for path in GAME.parent.glob("1/*-run")))
+@pytest.mark.parametrize("run", RUNS)
 def test_a_run_resumes_from_its_checkpoint(samples, run):
     before, evaluated = list(Run(run).records()), []
     arena.resume(run, generations=5, threads=1, progress=lambda state: evaluated.append(state.generation))
     assert evaluated == [4, 5]
     assert list(Run(run).records())[:3] == before
+    assert Run(run).description["format"] == FORMAT and "D:" not in Path(run, "run.json").read_text()
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_a_run_reports(samples, run):
+    page = arena.report(run, samples=2, episodes=2, threads=1).page
+    assert "<svg" in page.read_text(encoding="utf-8")
+    assert len(Path(run, "report/generations.csv").read_text(encoding="utf-8-sig").splitlines()) == 4
+
+
+def test_a_run_opens_for_a_new_user_who_names_its_game(samples, monkeypatch):
+    monkeypatch.setenv("ARENA_DATA_DIR", str(samples / "new user"))
+    assert "def act(" in arena.show("game-run@2", format="python")
+    with pytest.raises(arena.ArenaError, match="--trust"):
+        arena.resume("game-run")
+    assert arena.resume("game-run", generations=4, game="nudge.py", threads=1).generations == 4
+    assert arena.resume("game-run", generations=5, threads=1).generations == 5
+    assert not Path("game-run/game-2").exists()
 
 
 def test_a_run_shows_its_champions(samples):

@@ -32,7 +32,43 @@ def test_overwriting_removes_the_run_and_its_report_and_nothing_else(samples, ru
     arena.solve("numbers", out=run, overwrite=True, **TINY)
     left = files_in(run)
     assert left.items() >= own.items()
-    assert left.keys() - {*own, "game/nudge.py"} == {"run.json", "generations.jsonl", "checkpoint.npz"}
+    assert left.keys() - own.keys() == {"run.json", "generations.jsonl", "checkpoint.npz"}
+
+
+@pytest.mark.parametrize("samples", ["1", "2"], indirect=True)
+@pytest.mark.parametrize(
+    ("run", "own", "begin"),
+    [
+        ("game-run", "model.json", lambda **how: arena.fit("table.csv", **how)),
+        ("game-run", "rows.npz", lambda **how: arena.fit("table.csv", **how)),
+        ("game-run", "champions/solution.json", lambda **how: arena.solve("quintic", **how)),
+        ("fit-run", "champions/pusher.toml", lambda **how: arena.evolve("nudge.py", **how)),
+    ],
+)
+def test_overwriting_is_refused_if_it_would_replace_a_user_s_file(samples, run, own, begin):
+    write_text(Path(run, own), "mine")
+    before = files_in(run)
+    with pytest.raises(ArenaError, match="in the way"):
+        begin(out=run, overwrite=True, **TINY)
+    assert files_in(run) == before
+
+
+@pytest.mark.parametrize("run", ["game-run", "bits-run"])
+@pytest.mark.parametrize("samples", ["2"], indirect=True)
+def test_a_report_spares_a_page_of_the_user_s(samples, run):
+    Path(run, "report.html").write_text("mine")
+    with pytest.raises(ArenaError, match="in the way"):
+        arena.report(run, samples=2, episodes=2, threads=1)
+    assert Path(run, "report.html").read_text() == "mine"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_a_strategy_is_read_as_an_editor_saved_it(tmp_path, monkeypatch, encoding):
+    monkeypatch.setattr("locale.getencoding", lambda: "UTF-8")
+    text = 'format = 1\r\ngame = "Pursuit"\r\nabout = "£5 for Zoë"\r\n[program]\r\nmove = "noise"\r\n'
+    (tmp_path / "saved.toml").write_bytes(text.encode(encoding))
+    strategy = arena.Strategy.read(tmp_path / "saved.toml")
+    assert strategy.about == "£5 for Zoë" and strategy.is_for("pursuit")
 
 
 @pytest.mark.parametrize("marker", ['{"name": "mine"}', '{"format": 1, "kind": "fit", "settings": {}}', "no JSON"])

@@ -66,10 +66,12 @@ def write_hand(path, hand, role=""):
 def write_run(folder, game, hands, ties=0.1, **options):
     """An unfinished run whose best, in each role, plays each of `hands` in turn."""
     run = GameRun(folder)
-    description = describe_game(engine_of(game, options)) | {"settings": {"seed": 1, "population": 8, "max_nodes": 9}}
+    engine = engine_of(game, options)
+    description = describe_game(engine) | {"settings": {"seed": 1, "population": 8, "max_nodes": 9}}
     figures = {"mean_score": 0, "best_score": None, "win_share": 0.5, "fitness_ties": ties}
     figures |= {"mean_nodes": 3, "best_nodes": 1, "diversity": 1}
     with run.creating(description, overwrite=False):
+        run.keep_copy(engine.game)
         for generation, hand in enumerate(hands, 1):
             roles = dict.fromkeys(run.roles, figures | {"program": {"hand": str(HANDS.get(hand, hand))}})
             run.append({"generation": generation, "matches": 8 * generation, "roles": roles})

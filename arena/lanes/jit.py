@@ -7,17 +7,20 @@ from typing import Any
 
 from numba import njit
 
+from arena.lanes.jit_cache import DiskCache
+
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def jit(function: Callable[..., Any]) -> Callable[..., Any]:
     """Cached on disk and free of the GIL. Callers allocate all arrays, which spares the loops reference counts."""
+    compiled = njit(**_OPTIONS)(function)
     try:
-        return njit(cache=True, **_OPTIONS)(function)
+        compiled._cache = DiskCache(function, repr(_OPTIONS))  # where `cache=True` would put numba's own
     except RuntimeError:  # neither the package's folder nor the user's home can be written
         _note_no_cache()
-        return njit(**_OPTIONS)(function)
+    return compiled
 
 
 @cache

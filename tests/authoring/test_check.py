@@ -3,10 +3,10 @@ import threading
 
 import numpy as np
 import pytest
-from arena.matches.checks import watchdog
 from game_files import LAST_RULE, UNCOMPILED, added_at_top, added_rule, edit, piles, sumo
 
 import arena
+from arena.authoring.checks import watchdog
 
 IMPORTS = added_at_top("import math, time, random as chance\nimport numpy as np\nfrom arena import sqrt\nCALLS = [0]")
 SCORE = "lead = self.is_out(state, 1) - self.is_out(state, 0)"

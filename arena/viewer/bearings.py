@@ -51,16 +51,23 @@ def _usual_way(moves: Iterable[Vector2]) -> Way | None:
     return way if count >= 0.6 * ways.total() else None
 
 
+def _effect(match: Episode, side: int, action: str, push: Number, rest: Number) -> Way | None:
+    """The way that one action moves a player, beyond where it would have drifted to at `rest`."""
+    pushed, drifted = (_moves(match, side, {action: value}, 3) for value in (push, rest))
+    return _usual_way(moved - drift for moved, drift in zip(pushed, drifted))
+
+
+def number_sign(match: Episode, side: int, action: str) -> int:
+    """-1 if more of this number moves the player left or down on screen, and otherwise 1."""
+    return -1 if _effect(match, side, action, 1.0, 0.0) in ((-1, 0), (0, -1)) else 1
+
+
 def vector_axes(match: Episode, side: int) -> Sequence[Way]:
     """The ways on screen of a side's x and y, going by its first vector action. Empty if that shows none."""
     action = next((name for name, kind in match.engine.seats[side].role.actions.items() if kind is Vec), None)
     if action is None:
         return ()
-    still = _moves(match, side, {action: Vec(0, 0)}, 3)
-    x, y = (
-        _usual_way(moved - drift for moved, drift in zip(_moves(match, side, {action: axis}, 3), still))
-        for axis in (Vec(1, 0), Vec(0, 1))
-    )
+    x, y = (_effect(match, side, action, axis, Vec(0, 0)) for axis in (Vec(1, 0), Vec(0, 1)))
     return (x, y) if x and y and abs(x[0] * y[1] - x[1] * y[0]) == 1 and not Vector2(x).dot(y) else ()
 
 

@@ -3,11 +3,10 @@
 import pygame
 from pygame import Vector2
 
-from arena.game.interface import Choice
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
 from arena.matches.episode import Episode
-from arena.viewer.bearings import UPRIGHT, Way, option_ways, vector_axes
+from arena.viewer.bearings import UPRIGHT, Way, number_sign, option_ways, vector_axes
 
 ARROWS: dict[int, Way] = {
     **dict.fromkeys((pygame.K_LEFT, pygame.K_a), (-1, 0)),
@@ -27,11 +26,12 @@ class Human:
         self.side, self.player, self.role = side, 0, match.engine.seats[side].role
         kinds = self.role.actions
         self.vectors = [name for name, kind in kinds.items() if kind is Vec]
-        self.choice = next((name for name, kind in kinds.items() if isinstance(kind, Choice)), None)
+        self.choice = self.role.choice
         self.axes = vector_axes(match, side) or UPRIGHT
         self.ways = option_ways(match, side, self.choice) if self.choice and not self.vectors else {}
         numbers = [name for name, kind in kinds.items() if kind is float]
         self.on_arrows = [] if self.vectors or self.choice else numbers[:2]
+        self.signs = {name: number_sign(match, side, name) for name in self.on_arrows}
         others = [name for name in (*self.vectors[1:], *numbers) if name not in self.on_arrows]
         self.letters = dict(zip(others, _LETTERS))
         self.waits = (bool(self.choice) and len(kinds) == 1) or match.turn is not None
@@ -94,7 +94,7 @@ class Human:
         if name in self.on_arrows:
             push = self.aim if LEFT_BUTTON in keys else arrows
             alone = len(self.on_arrows) == 1
-            return max(push, key=abs) if alone else push[self.on_arrows.index(name)]
+            return self.signs[name] * (max(push, key=abs) if alone else push[self.on_arrows.index(name)])
         more, less = (ord(letter) in keys for letter in self.letters[name]) if name in self.letters else (False, False)
         if name not in self.vectors:
             return float(more - less)

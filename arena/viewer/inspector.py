@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from pygame import Rect, Surface, Vector2
 
-from arena.game.interface import Choice
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
 from arena.matches.episode import Minds
@@ -53,7 +52,7 @@ class Inspector:
             self._reel, self._outline = reel, Outline(seat.language, reel.entry.strategies[self.side].program)
             self.axes = vector_axes(reel.entry.episode, self.side)
         actions = minds.actions(*who)
-        choice = next((name for name, kind in seat.role.actions.items() if isinstance(kind, Choice)), None)
+        choice = seat.role.choice
         option = int(actions.pop(choice)) if choice else 0
         option = option if human is None else human
         senses = minds.senses(*who, option)

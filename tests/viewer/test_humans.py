@@ -95,3 +95,16 @@ def test_a_turn_with_a_number_waits_for_enter(tmp_path):
 def test_two_humans_need_turns():
     with pytest.raises(ArenaError, match="game of turns"):
         Window("soccer", "human", "human")
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_the_right_arrow_moves_right_when_a_side_sees_its_number_mirrored(tmp_path, side):
+    path = sliders(tmp_path)
+    mirrored = "State([x + way * self.stride * side[0].push for x, side, way in zip(state.places, actions, (1, -1))]"
+    straight = "State([x + self.stride * side[0].push for x, side in zip(state.places, actions)]"
+    assert straight in path.read_text()
+    path.write_text(path.read_text().replace(straight, mirrored))
+    window = against_random(path, side)
+    window.send(pygame.KEYDOWN, key=pygame.K_RIGHT)
+    window.wait(0.5)
+    assert window.canvas.body_of(0, (side, 0)).centre[0] > 0.1

@@ -16,6 +16,7 @@ from arena.lanes.vec import Vec
 from arena.matches.engine import Engine
 from arena.matches.episode import Episode
 from arena.matches.seats import Seat
+from arena.render.clips import pixels_of
 
 PerAgent = dict[str, Any]
 
@@ -121,8 +122,6 @@ class ArenaEnv(ParallelEnv):
 
     def render(self) -> np.ndarray:
         """The present step as the viewer shows it: uint8 (height, width, 3)."""
-        from arena.render.snapshot import pixels_of
-
         if not hasattr(self, "_episode"):
             raise ArenaError("There is nothing to render yet. Call reset() first.")
         return pixels_of(self._episode, [self._opponents.get(side, "agents") for side in (0, 1)])

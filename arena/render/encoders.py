@@ -20,39 +20,41 @@ _UNCHANGED = 255
 """The GIF's transparent colour, through which the frame before shows."""
 
 
-def _image(picture: pygame.Surface) -> Image.Image:
+def image_of(picture: pygame.Surface) -> Image.Image:
     return Image.frombytes("RGB", picture.size, pygame.image.tobytes(picture, "RGB"))
 
 
 def write_png(pictures: Pictures, file: IO[bytes]) -> None:
-    _image(next(pictures)).save(file, "PNG")
+    image_of(next(pictures)).save(file, "PNG")
 
 
 def write_gif(pictures: Pictures, file: IO[bytes], rate: int) -> None:
-    """Each frame stores only the pixels that changed."""
-    images = map(_image, pictures)
+    """Each frame stores only the pixels that changed. FFmpeg writes the same file, but more slowly."""
+    images = map(image_of, pictures)
     first = next(images)
     palette, before = _palette(first), None
     for number, image in enumerate(chain([first], images)):
-        indexed = image.quantize(palette=palette, dither=Image.Dither.NONE)
-        now, corner = np.asarray(indexed), (0, 0)
+        frame = image.quantize(palette=palette, dither=Image.Dither.NONE)
+        now, corner = np.asarray(frame), (0, 0)
         if before is None:
-            indexed.putpalette([*(palette.getpalette() or [])[: 3 * _UNCHANGED], 0, 0, 0])
-            file.writelines(GifImagePlugin.getheader(indexed, info={"loop": 0, "optimize": False})[0])
+            frame.putpalette([*(palette.getpalette() or [])[: 3 * _UNCHANGED], 0, 0, 0])
+            file.writelines(GifImagePlugin.getheader(frame, info={"loop": 0, "optimize": False})[0])
         else:
-            changed = now != before
-            rows, columns = (
-                np.flatnonzero(changed.any(axis)) if changed.any() else np.zeros(1, int) for axis in (1, 0)
-            )
-            part = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-            indexed = Image.fromarray(np.where(changed[part], now[part], _UNCHANGED))
-            corner = int(columns[0]), int(rows[0])
+            frame, corner = _changes(before, now)
         hundredths = 100 * (number + 1) // rate - 100 * number // rate
-        chunks = GifImagePlugin.getdata(indexed, corner, duration=10 * hundredths, transparency=_UNCHANGED, disposal=1)
+        chunks = GifImagePlugin.getdata(frame, corner, duration=10 * hundredths, transparency=_UNCHANGED, disposal=1)
         file.writelines(chunks)
         chunks.clear()  # Pillow's list would otherwise wait for the cycle collector
         before = now
     file.write(b";")
+
+
+def _changes(before: np.ndarray, now: np.ndarray) -> tuple[Image.Image, tuple[int, int]]:
+    """The smallest patch that turns one frame into the next, and its top left corner."""
+    changed = now != before
+    left, top, right, bottom = Image.fromarray(changed).getbbox() or (0, 0, 1, 1)
+    patch = np.s_[top:bottom, left:right]
+    return Image.fromarray(np.where(changed[patch], now[patch], _UNCHANGED)), (left, top)
 
 
 def _palette(first: Image.Image) -> Image.Image:

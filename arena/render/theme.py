@@ -41,8 +41,16 @@ def mix(first: Rgb, second: Rgb, share: float) -> Rgb:
     return red, green, blue
 
 
-@lru_cache(maxsize=64)
 def font(size: int, face: str = "plain") -> pygame.font.Font:
+    try:
+        _font(size, face).get_height()
+    except pygame.error:  # someone has called pygame.quit(), which ends every open font
+        _font.cache_clear()
+    return _font(size, face)
+
+
+@lru_cache(maxsize=64)
+def _font(size: int, face: str) -> pygame.font.Font:
     """Matplotlib ships these faces, so pictures look the same on every machine."""
     pygame.font.init()
     spec = find_spec("matplotlib")

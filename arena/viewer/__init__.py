@@ -1,3 +1,5 @@
 """The window and its controls."""
 
-import arena.render  # noqa: F401  (it quietens pygame, so it comes first)
+from arena.render import require_pygame_ce
+
+require_pygame_ce()

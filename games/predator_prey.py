@@ -151,8 +151,10 @@ class PredatorPrey(Game):
         return TAG_REWARD * state.tags, -TAG_REWARD * state.tags - state.fines
 
     def scoreboard(self, state: State) -> tuple[Number, Number]:
-        """The tags made, against the tags needed."""
-        return state.tags, self.tags_to_win
+        return state.tags, 0
+
+    def scoreboard_text(self, state: State) -> str:
+        return f"tags {state.tags} of {self.tags_to_win}"
 
     def shaping(self, state: State) -> tuple[Number, Number]:
         """Predators that have yet to tag anything are told apart by how close they keep."""

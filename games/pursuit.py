@@ -181,7 +181,10 @@ class Pursuit(Game):
         return 1 - free, free
 
     def scoreboard(self, state: State) -> tuple[Number, Number]:
-        return state.held, 4 - state.held
+        return state.held, 0
+
+    def scoreboard_text(self, state: State) -> str:
+        return f"held {state.held} of 4"
 
     def lead(self, state: State) -> Number:
         return where(self.over(state), 1, -1)

@@ -21,6 +21,8 @@ from arena.matches.steppers import stepper_for
 
 T = TypeVar("T")
 
+MAX_SCOREBOARD_TEXT = 100
+
 
 class Minds:
     """What every player senses and is about to do, at one step. `registers` has those of each side."""
@@ -89,6 +91,14 @@ class Episode(Minds):
     @property
     def scoreboard(self) -> tuple[float, float]:
         return self._pair(self.game.scoreboard)
+
+    @property
+    def scoreboard_text(self) -> str:
+        with blame(self.game.path):
+            text = getattr(self.game, "scoreboard_text", lambda _: "")(self._seen)
+            if not isinstance(text, str):
+                raise TypeError(f'scoreboard_text() must return text, such as "tags 2 of 5", not {type(text).__name__}')
+            return text[:MAX_SCOREBOARD_TEXT]
 
     @property
     def winner(self) -> int | None:

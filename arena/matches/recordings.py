@@ -19,6 +19,8 @@ class Frame:
     scoreboard: tuple[float, float]
     over: bool = False
     winner: int | None = None
+    scoreboard_text: str = ""
+    """Words to show in place of the scoreboard's numbers."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def _frames(episode: Episode) -> Iterator[Frame]:
         # Most shapes never change. Sharing them keeps a long episode small.
         before = (*(old if old == new else new for old, new in zip(before, shapes)), *shapes[len(before) :])
         first, second = (score if math.isfinite(score) else 0.0 for score in episode.scoreboard)
-        yield Frame(episode.clock, before, (first, second), episode.over, episode.winner)
+        yield Frame(episode.clock, before, (first, second), episode.over, episode.winner, episode.scoreboard_text)
         if episode.over:
             return
         episode.advance()

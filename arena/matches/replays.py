@@ -16,7 +16,7 @@ from arena.game.shapes import KINDS, Line, Shape, plain
 from arena.matches.recordings import Frame, Take, View
 from arena.store.files import check_format, replacing
 
-FORMAT = 1
+FORMAT = 2
 MAX_EPISODES = 1_000
 MAX_FILE_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 200_000_000
@@ -53,6 +53,8 @@ class _Episode(_Stored):
     """Shapes without their places."""
     frames: list[tuple[float, float, _Count, _Changes]] = Field(min_length=1, max_length=MAX_STEPS + 1, fail_fast=True)
     """The scoreboard, the number of shapes, and for each that changed: its index, its look and how far it moved."""
+    scoreboard_texts: dict[_Count, _Words] = {}
+    """By the step from which each is shown. Format 1 has none."""
 
 
 def _place_names(shape: Shape) -> tuple[str, ...]:
@@ -86,7 +88,10 @@ def _encode(take: Take) -> dict[str, Any]:
     unit, frames, winner = _unit(take.view), [], None
     looks: dict[tuple[tuple[str, Any], ...], int] = {}
     shown: dict[int, tuple[Shape, list[int]]] = {}
+    texts, text = {}, ""
     for frame in take.frames:
+        if frame.scoreboard_text != text:
+            text = texts[frame.step] = frame.scoreboard_text
         changes = []
         for index, shape in enumerate(frame.shapes):
             old, was = shown.get(index, (None, [0] * 4))
@@ -99,7 +104,7 @@ def _encode(take: Take) -> dict[str, Any]:
         frames.append([*frame.scoreboard, len(frame.shapes), changes])
         winner = frame.winner
     told = {name: getattr(take, name) for name in ("names", "notes", "view", "pace")}
-    return told | {"winner": winner, "looks": [dict(look) for look in looks], "frames": frames}
+    return told | {"winner": winner, "looks": list(map(dict, looks)), "frames": frames, "scoreboard_texts": texts}
 
 
 class Replay:
@@ -109,7 +114,7 @@ class Replay:
             named = re.fullmatch(rb"arena replay (\d{1,9})\n", file.readline(32))
             if not named:
                 raise ArenaError(f"{path} is not an Arena replay. `arena play GAME A B --replay FILE` records one.")
-            check_format({"format": max(int(named[1]), FORMAT)}, FORMAT, path)
+            check_format({"format": int(named[1])}, FORMAT, path)
             self._limit(path.stat().st_size, MAX_FILE_BYTES, "bytes")
             unpacker = lzma.LZMADecompressor(lzma.FORMAT_XZ, memlimit=MAX_UNPACKED_BYTES)
             try:
@@ -142,6 +147,7 @@ class Replay:
         unit = _unit(episode.view)
         shapes: dict[int, Shape] = {}
         places: dict[int, list[int]] = {}
+        text = ""
         try:
             looks = dict(enumerate(map(_shape_of, episode.looks)))
             for step, (first, second, count, changes) in enumerate(episode.frames):
@@ -154,7 +160,8 @@ class Replay:
                     shapes[index] = replace(looks[look], **moved)
                 over = step == len(episode.frames) - 1
                 shown = tuple(shapes[index] for index in range(count))
-                yield Frame(step, shown, (first, second), over, episode.winner if over else None)
+                text = episode.scoreboard_texts.get(step, text)
+                yield Frame(step, shown, (first, second), over, episode.winner if over else None, text)
         except (ValueError, TypeError, LookupError, OverflowError):
             raise self._damaged() from None
 

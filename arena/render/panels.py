@@ -10,7 +10,7 @@ from arena.matches.recordings import Take
 from arena.render import pen
 from arena.render.field import Camera, draw_field, draw_player
 from arena.render.motion import Moment
-from arena.render.theme import BACKGROUND, CARD, FAINT, MUTED, SIDES, TEXT, mix
+from arena.render.theme import ACCENT, BACKGROUND, CARD, FAINT, MUTED, SIDES, TEXT, mix
 
 _TALLEST, _WIDEST = 0.6, 3.0
 """A view of a more extreme shape is given a panel of this one, which leaves room for the names."""
@@ -44,24 +44,14 @@ class Panel:
         header, frame = self.header, moment.frame
         unit = header.height / 10
         upper, lower = header.top + 3.3 * unit, header.top + 7.7 * unit
-        scores = [score_text(score) for score in frame.scoreboard]
-        # The room for the score grows in whole digits, so that the names do not shake.
-        size = 4.2 * unit if max(map(len, scores)) < 3 else 3.2 * unit
-        reach = pen.text_width("0" * max(2, *map(len, scores)), size, "bold") + 2.4 * unit
-        plate = Rect(0, 0, 2 * reach, 5.8 * unit)
-        plate.center = header.centerx, round(upper)
-        pen.pill(surface, plate, CARD, 1.4 * unit)
-        pen.text(surface, ":", 3 * unit, FAINT, "bold", center=(header.centerx, upper - 0.2 * unit))
+        draw_scoreboard = self._draw_words if frame.scoreboard_text else self._draw_scores
+        reach = draw_scoreboard(surface, moment, unit, upper)
         for side, way in enumerate((-1, 1)):
-            just_scored = moment.past[0].frame.scoreboard[side] < frame.scoreboard[side]
-            colour = mix(SIDES[side], TEXT, 0.8 * just_scored)
-            pen.text(surface, scores[side], size, colour, "bold", center=(header.centerx + way * reach / 2, upper))
             badge = Vector2(header.centerx + way * (reach + 2.2 * unit), upper)
             draw_player(surface, badge, 1.1 * unit, Disc((0, 0), 1, side, player=(side, 0)))
             x, anchor = badge.x + way * 2.1 * unit, ("midright", "midleft")[side]
             name, limit = moment.take.names[side], header.width / 2 - reach - 4.5 * unit
-            fitted = 3 * unit * min(max(0.96 * limit / max(pen.text_width(name, 3 * unit, "bold"), 1), 0.7), 1)
-            pen.text(surface, name, fitted, TEXT, "bold", limit, 1, **{anchor: (x, upper)})
+            pen.text(surface, name, _fitted(name, 3 * unit, limit), TEXT, "bold", limit, 1, **{anchor: (x, upper)})
             if not frame.over:
                 note = moment.take.notes[side]
                 pen.text(surface, note, 2.1 * unit, MUTED, "plain", limit, 1, **{anchor: (x, lower - 0.9 * unit)})
@@ -70,6 +60,34 @@ class Panel:
         else:
             minutes, seconds = divmod(int(frame.step / moment.take.pace), 60)
             pen.text(surface, f"{minutes}:{seconds:02}", 2.1 * unit, MUTED, center=(header.centerx, lower + 0.2 * unit))
+
+    def _draw_scores(self, surface: Surface, moment: Moment, unit: float, y: float) -> float:
+        """Returns how far the scoreboard reaches to each side of the middle."""
+        middle, scores = self.header.centerx, [score_text(score) for score in moment.frame.scoreboard]
+        # The room for the score grows in whole digits, so that the names do not shake.
+        size = 4.2 * unit if max(map(len, scores)) < 3 else 3.2 * unit
+        reach = pen.text_width("0" * max(2, *map(len, scores)), size, "bold") + 2.4 * unit
+        self._draw_plate(surface, reach, unit, y)
+        pen.text(surface, ":", 3 * unit, FAINT, "bold", center=(middle, y - 0.2 * unit))
+        for side, way in enumerate((-1, 1)):
+            colour = mix(SIDES[side], TEXT, 0.8 * _just_scored(moment, side))
+            pen.text(surface, scores[side], size, colour, "bold", center=(middle + way * reach / 2, y))
+        return reach
+
+    def _draw_words(self, surface: Surface, moment: Moment, unit: float, y: float) -> float:
+        """The game's own words for the score. Returns their reach, as `_draw_scores` does."""
+        words, limit = moment.frame.scoreboard_text, 0.3 * self.header.width
+        size = _fitted(words, 2.7 * unit, limit)
+        reach = min(pen.text_width(words, size, "bold"), limit) / 2 + 1.4 * unit
+        self._draw_plate(surface, reach, unit, y)
+        colour = ACCENT if any(_just_scored(moment, side) for side in (0, 1)) else TEXT
+        pen.text(surface, words, size, colour, "bold", limit, center=(self.header.centerx, y))
+        return reach
+
+    def _draw_plate(self, surface: Surface, reach: float, unit: float, y: float) -> None:
+        plate = Rect(0, 0, 2 * reach, 5.8 * unit)
+        plate.center = self.header.centerx, round(y)
+        pen.pill(surface, plate, CARD, 1.4 * unit)
 
     def _draw_result(self, surface: Surface, moment: Moment, size: float, y: float) -> None:
         winner, names = moment.frame.winner, moment.take.names
@@ -81,6 +99,16 @@ class Panel:
         plate.center = self.header.centerx, round(y)
         pen.pill(surface, plate, MUTED if winner is None else SIDES[winner])
         pen.text(surface, words, size, BACKGROUND, "bold", width, center=plate.center)
+
+
+def _just_scored(moment: Moment, side: int) -> bool:
+    return moment.past[0].frame.scoreboard[side] < moment.frame.scoreboard[side]
+
+
+def _fitted(words: str, size: float, limit: float) -> float:
+    """The size of bold type at which `words` fit within `limit`, but no less than 70% of `size`."""
+    share = 0.96 * limit / max(pen.text_width(words, size, "bold"), 1)
+    return size * min(max(share, 0.7), 1)
 
 
 def score_text(score: float) -> str:

@@ -55,6 +55,7 @@ def test_a_replay_equals_the_episode_that_watch_shows(tmp_path, game):
     recorded, live = Replay(tmp_path / "a.replay").take(3), find_show(game, "random", "random", seed=2).entries(4)[0]
     for old, new in zip(recorded.frames, live.take.frames, strict=True):
         assert (old.scoreboard, old.over, old.winner) == (new.scoreboard, new.over, new.winner)
+        assert old.scoreboard_text == new.scoreboard_text
         for kept, drawn in zip(old.shapes, new.shapes, strict=True):
             for name, value in vars(drawn).items():
                 is_place = name in ("centre", "start", "end")
@@ -80,7 +81,7 @@ def test_a_replay_is_not_overwritten_unasked_nor_too_long(cli):
         (lambda whole: whole[:-10], "cut off"),
         (lambda whole: b"", "not an Arena replay"),
         (lambda whole: b"GIF89a" + whole, "not an Arena replay"),
-        (lambda whole: whole.replace(b"replay 1", b"replay 2", 1), "Upgrade Arena"),
+        (lambda whole: whole.replace(b"replay 2", b"replay 3", 1), "Upgrade Arena"),
         (lambda whole: whole[:99] + b"????" + whole[103:], "damaged"),
     ],
 )

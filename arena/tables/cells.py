@@ -36,8 +36,13 @@ Reading = tuple[Notation, np.ndarray]
 """A notation, and the value of each text in it: NaN for those that do not fit."""
 
 
-def read_cells(cells: pd.Series, notes: list[str], decimal: Mark = ".") -> tuple[pd.Series, Notation | None]:
-    """A column of text as values with their notation, if nearly all of it has one, or else as tidy text."""
+def read_cells(
+    cells: pd.Series, notes: list[str], decimal: Mark = ".", order: str = ""
+) -> tuple[pd.Series, Notation | None]:
+    """A column of text as values with their notation, if nearly all of it has one, or else as tidy text.
+
+    `decimal` and `order` are the table's own mark and date order, for a column whose cells fit either.
+    """
     codes, texts = distinct_texts(cells)
     counts = np.bincount(codes[codes >= 0], minlength=len(texts))
     column, text_cells = f"Column {quoted(cells.name)}", spread(pd.Series(texts, dtype=object), codes, cells)
@@ -45,7 +50,7 @@ def read_cells(cells: pd.Series, notes: list[str], decimal: Mark = ".") -> tuple
         return text_cells.astype(float), Notation(decimal=decimal)
     readings = [_as_numbers(texts, counts, decimal)]
     if np.isnan(readings[0][1]).any():
-        readings += [_as_dates(texts), _as_durations(texts)]
+        readings += [_as_dates(texts, order), _as_durations(texts)]
     notation, values = max(readings, key=lambda reading: counts[~np.isnan(reading[1])].sum())
     unread = np.isnan(values)
     is_stray = unread & np.array([text.lower() not in NO_NUMBER for text in texts])
@@ -72,7 +77,7 @@ def read_as(cells: pd.Series, notation: Notation, table_decimal: str = "") -> np
         return floats(cells)
     codes, distinct = pd.factorize(cells.astype(object).map(_hashable))
     texts = [tidy(cell) for cell in distinct if isinstance(cell, str)]
-    habit = _habit(map(dates_in, texts)) if notation.kind == "date" else decimal_shown(texts) or table_decimal
+    habit = order_shown(texts) if notation.kind == "date" else decimal_shown(texts) or table_decimal
     values = np.full(len(distinct) + 1, np.nan)  # the last is for the code -1 of a missing cell
     for place, cell in enumerate(distinct):
         try:
@@ -96,13 +101,17 @@ def decimal_shown(texts: Iterable[str]) -> str:
     return _habit(numbers_in(split_unit(text)[0]) for text in texts)
 
 
+def order_shown(texts: Iterable[str]) -> str:
+    return _habit(map(dates_in, texts))
+
+
 def _as_numbers(texts: list[str], counts: np.ndarray, decimal: Mark) -> Reading:
     digits, units = zip(*map(split_unit, texts))
     readings, uses = [numbers_in(text) for text in digits], Counter[str]()
     for ways, unit, count in zip(readings, units, counts):
         if ways and unit:
             uses[unit] += count
-    unit = next(iter(uses)) if len(uses) == 1 and 2 * uses.total() > counts.sum() else ""
+    unit = next((unit for unit, count in uses.items() if 2 * count > counts.sum()), "")
     marks: list[Mark] = [decimal, ".", ","]  # the first wins a tie
     decimal = max(marks, key=lambda mark: sum(mark in ways for ways in readings))
     values = np.array([ways.get(decimal, np.nan) for ways in readings])
@@ -114,10 +123,11 @@ def _as_numbers(texts: list[str], counts: np.ndarray, decimal: Mark) -> Reading:
     return Notation(decimal=decimal, grouped=grouped, unit=unit), values
 
 
-def _as_dates(texts: list[str]) -> Reading:
+def _as_dates(texts: list[str], usual: str) -> Reading:
     readings = [dates_in(text) for text in texts]
     day, month = (sum(order in ways for ways in readings) for order in ("day", "month"))
-    notation = Notation("date", order="month" if month > day else "day" if day else "")
+    is_month_first = month > day or (month == day > 0 and usual == "month")
+    notation = Notation("date", order="month" if is_month_first else "day" if day else "")
     return notation, np.array([ways.get("", ways.get(notation.order, np.nan)) for ways in readings])
 
 
@@ -139,7 +149,7 @@ def _described(notation: Notation, texts: list[str], values: np.ndarray) -> str:
         return f"durations, such as {quoted(texts[read[0]])} as {values[read[0]]:.6g} days"
     if notation.kind == "date":
         how = f"dates, such as {quoted(texts[read[0]])} as {np.datetime64(int(np.floor(values[read[0]])), 'D')}"
-        is_guess = notation.order and not _habit(map(dates_in, texts))
+        is_guess = notation.order == "day" and not order_shown(texts)
         return how + (" (if the month comes first, write the dates as 2024-01-31)" if is_guess else "")
     shown = max(read[:100], key=lambda place: (not texts[place].lstrip("-").isdigit(), len(texts[place])))
     how = f"numbers without their {quoted(notation.unit)}" if notation.unit else "numbers"

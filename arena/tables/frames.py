@@ -10,7 +10,8 @@ import pandas as pd
 from pydantic import TypeAdapter
 
 from arena.errors import ArenaError
-from arena.tables.cells import floats, is_text, kind_of, read_as, read_cells
+from arena.tables.cells import floats, is_text, kind_of, order_shown, read_as, read_cells
+from arena.tables.layout import SAMPLE_ROWS, shown_decimal_mark
 from arena.tables.names import names_as_trained, plain_text, tidy, unique_names
 from arena.tables.notation import Notation
 from arena.tables.wording import quoted
@@ -62,10 +63,12 @@ def typed_frame(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Named training rows, with the columns of text that hold numbers, dates or durations read as such."""
     origin, frame = Origin.of(frame), frame.copy(deep=False)
     notations = dict(origin.notations)
-    for name in frame.columns:
-        if is_text(frame[name]) and not isinstance(frame[name].dtype, pd.CategoricalDtype):
-            frame[name], notation = read_cells(frame[name], notes)
-            notations |= {name: notation} if notation else {}
+    names = [name for name, cells in frame.items() if is_text(cells) and cells.dtype.name != "category"]
+    sample = [tidy(cell) for cell in frame[names].head(SAMPLE_ROWS).to_numpy().flat if isinstance(cell, str)]
+    decimal, order = shown_decimal_mark([sample]) or ".", order_shown(sample)
+    for name in names:
+        frame[name], notation = read_cells(frame[name], notes, decimal, order)
+        notations |= {name: notation} if notation else {}
     replace(origin, notations=notations).attach(frame)
     return frame
 

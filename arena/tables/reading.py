@@ -21,7 +21,7 @@ import pandas as pd
 
 from arena.errors import ArenaError
 from arena.store.text import encoding_of
-from arena.tables.cells import read_cells
+from arena.tables.cells import order_shown, read_cells
 from arena.tables.frames import Origin
 from arena.tables.layout import (
     SEPARATORS,
@@ -81,6 +81,7 @@ def read_table(
             body = [row for line, row in sample.items() if line >= first_line]
             shown = shown_decimal_mark(body)
             decimal = shown or customary_decimal_mark(body, separator)
+            order = order_shown(cell for row in body for cell in row if "/" in cell or "-" in cell[1:])
             if trained is None:
                 _note_layout(separator, len(names), decimal, notes)
             lines = _copy_rows(text, separator, first_line, len(names), copy, notes)
@@ -90,7 +91,7 @@ def read_table(
             notations = {labels[position]: Notation(decimal=decimal) for position in columns if trained is None}
             for position, cells in _text_columns(copy, lines, [i for i in range(len(names)) if i not in columns]):
                 if not as_text and trained is None:
-                    cells, notation = read_cells(cells.rename(labels[position]), notes, decimal)
+                    cells, notation = read_cells(cells.rename(labels[position]), notes, decimal, order)
                     notations |= {labels[position]: notation} if notation else {}
                 columns[position] = cells
         frame, codes = _name_columns(columns, names, labels, notes), list[str]()

@@ -167,6 +167,15 @@ def test_a_table_that_was_read_in_another_way_is_refused(trained_on, tmp_path, t
         arena.predict(trained_on(training), frame)
 
 
+@pytest.mark.parametrize(
+    ("doubtful", "clear", "value"), [("02/10/2024", "08/17/2024", day(2, 10)), ("2.500", "1,5", 2500)]
+)
+def test_a_doubtful_training_column_follows_the_others(tmp_path, doubtful, clear, value):
+    columns = {"x": [doubtful] * 2, "other": [clear] * 2, "n": [1, 2]}
+    for frame in (pd.DataFrame(columns), read_table(write(tmp_path / "train.csv", **columns)).frame):
+        assert exported(echo(frame))({"x": doubtful}) == value
+
+
 def test_a_row_of_units_must_agree(tmp_path):
     model = echo(read_table(write(tmp_path / "train.csv", x=["kg", 1, 2], n=["s", 1, 2])).frame)
     assert arena.predict(model, write(tmp_path / "same.csv", x=["kg", 5], n=["s", 1]))["prediction"].tolist() == [5]

@@ -144,6 +144,7 @@ def test_a_character_cut_by_the_end_of_the_sample(read, monkeypatch):
         (["1.5 kg", "2 kg", "3kg"], [1.5, 2, 3], "without their 'kg'"),
         (["£1,200", "£950"], [1200, 950], "without their '£'"),
         (["5%", "10%", "0", "20%", "0.5"], [5, 10, 0, 20, np.nan], "line 6 has '0.5'"),
+        (["1 kg", "2 kg", "3 kg", "300 g"], [1, 2, 3, np.nan], "line 5 has '300 g'"),
         (["5%", "10%"], [5, 10], "without their '%'"),
         (["1", "2", "oops", "4"], [1, 2, np.nan, 4], "line 4 has 'oops'"),
         (["1", "inf", "-"], [1, np.nan, np.nan], "took 2 other cells as missing"),

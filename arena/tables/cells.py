@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -48,10 +49,7 @@ def read_cells(
     column, text_cells = f"Column {quoted(cells.name)}", spread(pd.Series(texts, dtype=object), codes, cells)
     if not texts:
         return text_cells.astype(float), Notation(decimal=decimal)
-    readings = [_as_numbers(texts, counts, decimal)]
-    if np.isnan(readings[0][1]).any():
-        readings += [_as_dates(texts, order), _as_durations(texts)]
-    notation, values = max(readings, key=lambda reading: counts[~np.isnan(reading[1])].sum())
+    notation, values = _best_reading(texts, counts, decimal, order)
     unread = np.isnan(values)
     is_stray = unread & np.array([text.lower() not in NO_NUMBER for text in texts])
     read, stray = int(counts[~unread].sum()), int(counts[is_stray].sum())
@@ -103,6 +101,19 @@ def decimal_shown(texts: Iterable[str]) -> str:
 
 def order_shown(texts: Iterable[str]) -> str:
     return _habit(map(dates_in, texts))
+
+
+def _best_reading(texts: list[str], counts: np.ndarray, decimal: Mark, order: str) -> Reading:
+    """As numbers, dates or durations: whichever fits most cells."""
+    readers = [partial(_as_numbers, texts, counts, decimal), partial(_as_dates, texts, order)]
+    if dates_in(texts[0]):  # the likelier goes first, since a reading that fits every cell ends the search
+        readers.reverse()
+    readings = []
+    for reader in (*readers, partial(_as_durations, texts)):
+        readings.append(reader())
+        if not np.isnan(readings[-1][1]).any():
+            break
+    return max(readings, key=lambda reading: counts[~np.isnan(reading[1])].sum())
 
 
 def _as_numbers(texts: list[str], counts: np.ndarray, decimal: Mark) -> Reading:

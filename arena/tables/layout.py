@@ -15,6 +15,7 @@ from arena.tables.wording import counted, listed, quoted
 MAX_COLUMNS = 10_000
 MAX_LINE = 5_000_000
 SAMPLE_ROWS = 200
+_ENOUGH_CELLS = 10_000
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}  # the first wins a tie
 VALUE = re.compile(r"[-+−($€£]*[.,]?\d[\d.,:/ \xa0\u202f-]*([eE][-+]?\d+)?\)?( ?%| [^\W\d]{1,4}| [€$£])?")
@@ -94,8 +95,9 @@ def _is_one_value(line: str, header: str) -> bool:
 
 def shown_decimal_mark(body: list[Row]) -> Literal[".", ",", ""]:
     """The decimal mark of most cells that can be read in one way only."""
-    numbers = (split_unit(cell)[0] for row in body for cell in row)
-    marks = Counter(mark for cell in numbers if len(ways := numbers_in(cell)) == 1 for mark in ways if mark in cell)
+    numbers = (split_unit(cell)[0] for row in body for cell in row if "." in cell or "," in cell)
+    shown = (mark for cell in numbers if len(ways := numbers_in(cell)) == 1 for mark in ways if mark in cell)
+    marks = Counter(islice(shown, _ENOUGH_CELLS))
     return "" if not marks else "." if marks.most_common(1)[0][0] == "." else ","
 
 

@@ -19,10 +19,12 @@ NUMBER = {
     point: re.compile(rf"[-+]?((\d+|[1-9]\d?\d?([{group} '’]\d{{3}})+)([{point}]\d*)?|[{point}]\d+)([eE][-+]?\d+)?")
     for point, group in OTHER_MARK.items()
 }
+PLAIN = {point: str.maketrans(point, ".", f"{group} '’") for point, group in OTHER_MARK.items()}
 UNIT = re.compile(
     r"[A-Z]{0,2}\$|[£¥\u20a0-\u20c0%‰]|^(USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD) "  # money and shares
     r"|(?<=\d) ?(?![eE]\d)[^\W\d_][\w/]{0,7}$| ?°[CF]?$"
 )
+NEGATIVE = re.compile(r"\([^-]+\)|[^-]+-|- .+")  # as accountants write it
 RATIOS = ("%", "‰")
 
 DAYS = [
@@ -85,19 +87,15 @@ def read_cell(cell: Any, notation: Notation, habit: str = "") -> float:
 def split_unit(text: str) -> tuple[str, str]:
     text = unicodedata.normalize("NFKC", text).replace("−", "-")
     found = UNIT.search(text)
-    digits = UNIT.sub("", text, 1).strip() if found else text
-    if re.fullmatch(r"\([^-]+\)|[^-]+-|- .+", digits):  # as accountants write a negative number
+    digits = (text[: found.start()] + text[found.end() :]).strip() if found else text
+    if NEGATIVE.fullmatch(digits):
         digits = "-" + digits.strip("()- ")
     return digits, found[0].strip() if found else ""
 
 
 def numbers_in(digits: str) -> dict[str, float]:
     """The value under each decimal mark that fits."""
-    return {
-        mark: float(re.sub(f"[{other} '’]", "", digits).replace(mark, "."))
-        for mark, other in OTHER_MARK.items()
-        if NUMBER[mark].fullmatch(digits)
-    }
+    return {mark: float(digits.translate(PLAIN[mark])) for mark in NUMBER if NUMBER[mark].fullmatch(digits)}
 
 
 def _read_number(digits: str, notation: Notation, habit: str) -> float:

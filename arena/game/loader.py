@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from arena.errors import ArenaError, GameError, suggest
@@ -95,7 +96,7 @@ def load_afresh(game: Game) -> Game:
 
 def renamed(game: Game, name: str) -> Game:
     """The same game under another name, since strategies know their game by name."""
-    return game if game.name == name else _renamed_class(type(game), name)(**game.options)
+    return game if game.name == name else _renamed_class(cast(Any, type(game)), name)(**game.options)
 
 
 @lru_cache(maxsize=64)

@@ -2,8 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -94,10 +94,10 @@ class GameRun(Run):
     def is_of_built_in_game(self) -> bool:
         return self.stored.source in built_in_games()
 
-    def creating(
-        self, description: Mapping[str, Any], overwrite: bool, results: Iterable[str] = ()
-    ) -> AbstractContextManager[Self]:
-        return super().creating(description, overwrite, [*results, *map(_champion_name, description["senses"])])
+    @contextmanager
+    def creating(self, description: Mapping[str, Any], overwrite: bool, results: Iterable[str] = ()) -> Iterator[Self]:
+        with super().creating(description, overwrite, [*results, *map(_champion_name, description["senses"])]):
+            yield self
 
     def load_game(self) -> Game:
         stored = self.stored

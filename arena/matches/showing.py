@@ -61,15 +61,15 @@ def show(
     if not isinstance(strategy, Strategy) and Path(strategy).is_file():
         strategy = Strategy.read(Path(strategy))
     engine = engine_of(game, options) if game else _built_in_engine(strategy, options)
+    languages: dict[str, dict[str, list[str]]] = {}
     if engine:
         found = [(one.role_in(engine), one) for one in find_strategies(strategy, engine)]
-        languages = {}
         if role:
             engine.side_of(role)
     elif isinstance(strategy, Strategy):
         if format == "text":  # it cannot be checked, but it can be read
             return strategy.to_toml()
-        found, languages = [(strategy.role or role or "", strategy)], {}
+        found = [(strategy.role or role or "", strategy)]
     else:
         run, generation = cast(tuple[GameRun, int | None], run_of(strategy))
         found = [(name, run.champion(name, generation)) for name in ([role] if role else run.roles)]

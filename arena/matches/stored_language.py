@@ -34,7 +34,8 @@ def untyped_language(strategy: Strategy) -> Language:
     """From the program's text alone. It takes vectors for numbers, so it can print a program but not run one."""
     senses: dict[str, None] = {}
     calls: dict[tuple[str, int], None] = {}
-    named, used = set(), set()
+    named: set[str] = set()
+    used: set[str] = set()
     for name, text in strategy.program.items():
         nodes = _nodes(text)
         functions = {n.func: len(n.args) for n in nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Name)}
@@ -71,7 +72,7 @@ def _identifiers(names: list[str]) -> list[str]:
 
 
 def _nodes(text: str) -> list[ast.AST]:
-    """None if the text is faulty, which the parser of programs then explains."""
+    """Empty if the text is faulty, which the parser of programs then explains."""
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         return list(ast.walk(ast.parse(" ".join(re.sub("#.*", "", text).split()), mode="eval")))
     return []

@@ -9,9 +9,6 @@ import zlib
 from collections.abc import Mapping
 from typing import Any
 
-from arena.store.arrays import read_arrays as read_arrays
-from arena.store.arrays import write_arrays as write_arrays
-
 _NAME = "checksum"
 
 

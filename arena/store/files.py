@@ -137,6 +137,8 @@ def check_format(document: Mapping[str, Any], newest: int, path: Path) -> int:
     number = document.get("format")
     if isinstance(number, int) and number > newest:
         raise ArenaError(f"{path} has format {number}, and this Arena reads up to {newest}. Upgrade Arena.")
+    if isinstance(number, str) and number.isdecimal():
+        raise ArenaError(f"{path} has its format number in quotes. Remove them.")
     if type(number) is not int or number < 1:
         raise ArenaError(f"{path} needs the line `format = {newest}`, if it is one of Arena's files at all.")
     return number

@@ -30,7 +30,7 @@ from arena.store.folders import check_free, inside, locked, names_in, remove_fil
 from arena.store.migrations import files_of_format_1, upgraded
 
 FORMAT = 2
-MODEL, ROWS, SOLUTION = "model.json", "rows.npz", "champions/solution.json"
+SOLUTION = "champions/solution.json"
 LIMITS = ("generations", "budget", "time")
 """The only settings that change once a run has begun."""
 

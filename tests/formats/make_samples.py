@@ -23,6 +23,7 @@ TYPED = {
     "knapsack.txt": "6 15\n10 5\n7 4\n8 6\n3 1\n12 9\n4 3\n",
     "table.csv": "size,kind,price\n"
     + "".join(f"{size},{('plain', 'fine')[size % 2]},{3 * size + 10 * (size % 2)}\n" for size in range(1, 13)),
+    "parcels.csv": "sent,weight,price\n" + "".join(f"01/{day}/2024,{day % 7} kg,{day}\n" for day in range(10, 26)),
 }
 
 
@@ -32,6 +33,7 @@ def make():
     shutil.copy(HERE / "nudge.py", ".")
     arena.evolve("nudge.py", out="game-run", max_nodes=12, archive=1, episodes=4, **SMALL)
     arena.fit("table.csv", out="fit-run", fitness="csaw", max_nodes=12, **SMALL).model.save("model.json")
+    arena.fit("parcels.csv", max_nodes=12, **SMALL).model.save("parcels.json")
     arena.solve("quintic", out="formula-run", fitness="host-parasite", max_nodes=12, **SMALL)
     arena.solve("knapsack", instance="knapsack.txt", out="bits-run", **SMALL)
     screened = SMALL | {"surrogate": True, "surplus": 2, "population": 12}  # enough to have fitted an SVM

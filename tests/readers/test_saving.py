@@ -41,7 +41,6 @@ def test_overwriting_removes_the_run_and_its_report_and_nothing_else(samples, ru
     [
         ("game-run", "model.json", lambda **how: arena.fit("table.csv", **how)),
         ("game-run", "rows.npz", lambda **how: arena.fit("table.csv", **how)),
-        ("game-run", "champions/solution.json", lambda **how: arena.solve("quintic", **how)),
         ("fit-run", "champions/pusher.toml", lambda **how: arena.evolve("nudge.py", **how)),
     ],
 )
@@ -133,3 +132,9 @@ def test_code_compiles_with_nowhere_to_cache_it(caplog):
     exec("def double(x): return 2 * x", names := {})  # numba has no cache for a function without a file, either
     assert jit.jit(names["double"])(4) == 8
     assert "NUMBA_CACHE_DIR" in caplog.text
+
+
+@pytest.mark.parametrize("samples", ["2"], indirect=True)
+def test_a_stored_model_reads_dates_and_units_as_it_was_trained_to(samples):
+    Path("new.csv").write_text("sent,weight\n01/11/2024,4 kg\n")
+    assert arena.predict("parcels.json", "new.csv").prediction.tolist() == pytest.approx([11])

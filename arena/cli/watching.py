@@ -13,6 +13,7 @@ from arena.store.paths import shell_command
 def demo(out: Out = None, overwrite: Overwrite = False, seed: Seed = None, threads: Threads = None) -> None:
     """Evolve soccer teams for a few seconds, and watch them improve."""
     from arena.coevolution import demo
+    from arena.store.runs import Run
     from arena.viewer.watching import watch
     from arena.viewer.window import has_display
 
@@ -24,7 +25,7 @@ def demo(out: Out = None, overwrite: Overwrite = False, seed: Seed = None, threa
         say("The window shows an early, a middle and a late generation against one opponent. H lists its keys.")
         watch(folder, seed=seed, threads=threads)
     else:
-        watch(folder, seed=seed, threads=threads, export=folder / "demo.gif", overwrite=True)
+        watch(folder, seed=seed, threads=threads, export=Run(folder).claim("demo.gif"), overwrite=True)
         say(f"There is no display, so early, middle and late matches are in {folder / 'demo.gif'}")
     run = shell_command(folder)
     say(f"Next: arena watch {run}, arena report {run}, or arena watch {demo.GAME} human {run}")

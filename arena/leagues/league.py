@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -12,7 +11,6 @@ from pydantic_core import to_jsonable_python
 
 from arena.errors import ArenaError
 from arena.evolution.settings import TopologyName
-from arena.game.interface import Game
 from arena.game.loader import GameLike
 from arena.leagues.entrants import Entrant, gather
 from arena.leagues.files import claim_league_folder, write_league
@@ -21,6 +19,7 @@ from arena.leagues.standings import Duel, League, Rejected, Standing
 from arena.matches.common import Options, engine_of, given_or_drawn, thread_count
 from arena.matches.engine import Engine
 from arena.matches.finding import StrategyLike
+from arena.matches.game_runs import changed_options
 from arena.matches.starts import MAX_EPISODES
 from arena.matches.strategies import Strategy
 from arena.tournament.cycles import find_cycles
@@ -81,7 +80,7 @@ def league(
     winners = {rated[duel.winner].role: rated[duel.winner].name for duel in results.duels}
     result = League(
         game=engine.game.name,
-        options=_changed_options(engine.game),
+        options=to_jsonable_python(changed_options(engine.game)),
         topology=schedule.name,
         episodes=settings.episodes,
         seed=seed,
@@ -106,11 +105,6 @@ def _check_enough(engine: Engine, sizes: Sequence[int], rejected: Sequence[Rejec
         has = " and ".join(f"{size} for {role.name}" for size, role in zip(sizes, engine.roles))
         reasons = "".join(f"\n{entry.name}: {entry.reason}" for entry in rejected[:10])
         raise ArenaError(f"A league needs {need}, and this one has {has}. Add more, such as `random`.{reasons}")
-
-
-def _changed_options(game: Game) -> dict[str, Any]:
-    defaults = {name: option.default for name, (_, option) in game.declared_options().items()}
-    return to_jsonable_python({name: value for name, value in game.options.items() if value != defaults[name]})
 
 
 def _standings(entrants: Sequence[Entrant], results: LeagueResults) -> list[Standing]:

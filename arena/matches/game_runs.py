@@ -51,13 +51,14 @@ def describe_game(engine: Engine) -> dict[str, Any]:
         "game": game.name,
         "source": game.name if is_built_in(game) else next(iter(files_of(game)), None),
         "options": options,
-        "changed_options": list(_changed_options(game)),
+        "changed_options": list(changed_options(game)),
         "senses": {seat.role.name: seat.sense_names for seat in engine.seats},
         "languages": {seat.role.name: describe_language(seat.language) for seat in engine.seats},
     }
 
 
-def _changed_options(game: Game) -> dict[str, Any]:
+def changed_options(game: Game) -> dict[str, Any]:
+    """Those that are not the game's defaults."""
     declared = game.declared_options()
     return {name: value for name, value in game.options.items() if value != declared[name][1].default}
 
@@ -134,7 +135,7 @@ class GameRun(Run):
         stored, game = self.stored, load_game(given)
         kept = stored.options if stored.changed_options is None else stored.changed_options
         options = {name: value for name, value in stored.options.items() if name in kept and name in game.options}
-        game = load_game(game, **options | _changed_options(game))
+        game = load_game(game, **options | changed_options(game))
         roles = [role.name for role in engine_for(game).roles]
         if set(roles) != set(self.roles) or (is_built_in(game) and game.name != stored.game):
             raise ArenaError(

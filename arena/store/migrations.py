@@ -14,6 +14,7 @@ def files_of_format_1(description: Mapping[str, Any]) -> list[str]:
     if kind == "game":
         names += [f"report/{table}.csv" for table in ("baselines", "measures", "ancestors", "notices")]
         names += [f"champions/{role}.toml" for role in description.get("senses") or ()]
+        names += ["demo.gif"] if description.get("game") == "soccer" else []
         source = upgraded(description).get("source") or ""
         names += [f"game/{source}"] if source.endswith(".py") else []
     elif kind in ("fit", "formula"):

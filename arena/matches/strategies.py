@@ -2,6 +2,7 @@
 
 import logging
 import unicodedata
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +67,14 @@ class Strategy(BaseModel):
 
     def save(self, path: Path | str) -> None:
         write_text(Path(path), self.to_toml())
+
+    def _repr_html_(self) -> str:
+        heading = f"<b>{escape(self.name)}</b>: {escape(' '.join([self.game, self.role]).strip())}"
+        about = f"<p>{escape(self.about)}</p>" if self.about else ""
+        lines = "\n".join(f"{escape(name)} = {escape(text.strip())}" for name, text in self.program.items())
+        # The classes keep a notebook from reading dollar signs as mathematics.
+        body = f'<p>{heading}</p>{about}<pre style="white-space: pre-wrap">{lines}</pre>'
+        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
 
     def is_for(self, game: str) -> bool:
         return _plain(self.game) == _plain(game)

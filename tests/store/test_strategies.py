@@ -84,3 +84,11 @@ def test_games_lists_roles_and_at_least_three_scripted_strategies(cli):
         for names in game["strategies"].values():
             assert "random" in names
             assert len([name for name in names if name != "random" and "champion" not in name]) >= 3
+
+
+def test_a_strategy_in_a_notebook_is_its_program_as_text():
+    markup = "<i>x</i>"
+    lines = {"move": "ball if ball.x<goal.x else goal", markup: markup}
+    page = Strategy(game=markup, role=markup, about=markup, name=markup, program=lines)._repr_html_()
+    assert "<i>" not in page and page.count("&lt;i&gt;x&lt;/i&gt;") == 6
+    assert "move = ball if ball.x&lt;goal.x else goal" in page

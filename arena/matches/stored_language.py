@@ -1,14 +1,15 @@
 """Languages in which a strategy can be shown without its game, whose code `show` must not run."""
 
 import ast
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from arena.errors import ArenaError
+from arena.gp.expressions import ExpressionError, syntax_tree
 from arena.gp.language import Language
+from arena.gp.parsing import MAX_CHARACTERS
 from arena.gp.primitives import NUMBER, PRIMITIVES, VECTOR, Primitive, divide
 from arena.lanes.operations import OPERANDS
 from arena.matches.strategies import Strategy
@@ -73,8 +74,8 @@ def _identifiers(names: list[str]) -> list[str]:
 
 def _nodes(text: str) -> list[ast.AST]:
     """Empty if the text is faulty, which the parser of programs then explains."""
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-        return list(ast.walk(ast.parse(" ".join(re.sub("#.*", "", text).split()), mode="eval")))
+    with suppress(ExpressionError):
+        return list(ast.walk(syntax_tree(text, MAX_CHARACTERS)))
     return []
 
 

@@ -24,7 +24,7 @@ T = TypeVar("T")
 MAX_SCOREBOARD_TEXT = 100
 
 
-class Minds:
+class StepSnapshot:
     """What every player senses and is about to do, at one step. `registers` has those of each side."""
 
     def __init__(self, engine: Engine, registers: Sequence[PlainMemory]) -> None:
@@ -54,7 +54,7 @@ class Minds:
         return seat.read_inputs(self._registers[side], player * seat.options + option)
 
 
-class Episode(Minds):
+class Episode(StepSnapshot):
     """Episode number `index` of the match that A and B play under `seed`, exactly as it is scored there.
 
     All that it reports is by side. `swapped` says that A is on side 1.
@@ -120,10 +120,10 @@ class Episode(Minds):
                 raise TypeError("draw() must return a flat list of Disc, Box, Line and Text")
             return [plain(shape) for shape in shapes]
 
-    def minds(self) -> Minds:
+    def snapshot(self) -> StepSnapshot:
         """A copy of this step's senses and actions, to look at later."""
         sizes = [seat.language.fixed_registers * seat.copies for seat in self.engine.seats]
-        return Minds(self.engine, [PlainMemory(m.rows[:size].copy()) for m, size in zip(self._registers, sizes)])
+        return StepSnapshot(self.engine, [PlainMemory(m.rows[:size].copy()) for m, size in zip(self._registers, sizes)])
 
     def override(self, side: int, player: int, actions: Mapping[str, Number]) -> None:
         """Replace what a player is about to do. An illegal option gives way to the first legal one."""

@@ -8,7 +8,7 @@ from arena.gp.programs import Programs
 from arena.matches.common import Options, engine_of, given_or_drawn, thread_count
 from arena.matches.episode import Episode
 from arena.matches.finding import StrategyLike, find_strategy
-from arena.matches.recordings import take_of
+from arena.matches.recordings import record
 from arena.matches.replays import write_replay
 from arena.matches.runner import Runner
 from arena.store.files import claim_file
@@ -51,7 +51,7 @@ def play(
     results = Runner(engine, programs, thread_count(threads)).play([(0, 0)], seed, episodes)
     if replay is not None:
         pair, names = [group[0] for group in programs], (first.name, second.name)
-        takes = (take_of(Episode(engine, pair, seed, index), names) for index in range(episodes))
-        write_replay(Path(replay), engine.game.name, seed, episodes, takes)
+        recordings = (record(Episode(engine, pair, seed, index), names) for index in range(episodes))
+        write_replay(Path(replay), engine.game.name, seed, episodes, recordings)
     wins, scores = tuple(results.wins[0].tolist()), tuple(results.scores[0].tolist())
     return Played((first.name, second.name), episodes, wins, int(results.draws[0]), scores, seed)

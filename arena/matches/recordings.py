@@ -24,7 +24,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Take:
+class Recording:
     """Pairs are by side."""
 
     names: tuple[str, str]
@@ -48,14 +48,14 @@ class Take:
         return (right - left) / (top - bottom)
 
 
-def take_of(episode: Episode, names: Sequence[str], notes: Sequence[str] | None = None) -> Take:
+def record(episode: Episode, names: Sequence[str], notes: Sequence[str] | None = None) -> Recording:
     """`names` and `notes` are A's and B's. The episode is played as its frames are read."""
     game, engine = episode.game, episode.engine
     notes = notes or ["" if engine.symmetric else seat.role.name for seat in engine.seats]
     with blame(game.path):
         left, bottom, right, top = map(float, game.view)
         view = left, bottom, right, top
-        return Take(episode.by_side(names), episode.by_side(notes), view, float(game.pace), _frames(episode))
+        return Recording(episode.by_side(names), episode.by_side(notes), view, float(game.pace), _frames(episode))
 
 
 def _frames(episode: Episode) -> Iterator[Frame]:

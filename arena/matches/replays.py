@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from arena.errors import ArenaError
 from arena.game.interface import MAX_STEPS
 from arena.game.shapes import KINDS, Line, Shape, plain
-from arena.matches.recordings import Frame, Take, View
+from arena.matches.recordings import Frame, Recording, View
 from arena.store.files import check_format, replacing
 
 FORMAT = 2
@@ -65,7 +65,7 @@ def _unit(view: View) -> float:
     return max(view[2] - view[0], view[3] - view[1]) / GRID
 
 
-def write_replay(path: Path, game: str, seed: int, episodes: int, takes: Iterable[Take]) -> None:
+def write_replay(path: Path, game: str, seed: int, episodes: int, recordings: Iterable[Recording]) -> None:
     def check(size: int, limit: int, what: str) -> None:
         if size > limit:
             raise ArenaError(f"A replay's limit is {limit:,} {what}. Record fewer or shorter episodes.")
@@ -75,7 +75,7 @@ def write_replay(path: Path, game: str, seed: int, episodes: int, takes: Iterabl
         file.write(b"arena replay %d\n" % FORMAT)
         with lzma.open(file, "wb") as packed:
             packed.write(Heading(game=game, seed=seed, episodes=episodes).model_dump_json().encode() + b"\n")
-            for episode in map(_encode, takes):
+            for episode in map(_encode, recordings):
                 line = json.dumps(episode, separators=(",", ":")).encode() + b"\n"
                 check(sum(frame[2] for frame in episode["frames"]), MAX_SHAPES, "shapes an episode")
                 check(len(line), MAX_EPISODE_BYTES, "bytes an episode")
@@ -84,12 +84,12 @@ def write_replay(path: Path, game: str, seed: int, episodes: int, takes: Iterabl
         check(file.tell(), MAX_FILE_BYTES, "bytes")
 
 
-def _encode(take: Take) -> dict[str, Any]:
-    unit, frames, winner = _unit(take.view), [], None
+def _encode(recording: Recording) -> dict[str, Any]:
+    unit, frames, winner = _unit(recording.view), [], None
     looks: dict[tuple[tuple[str, Any], ...], int] = {}
     shown: dict[int, tuple[Shape, list[int]]] = {}
     texts, text = {}, ""
-    for frame in take.frames:
+    for frame in recording.frames:
         if frame.scoreboard_text != text:
             text = texts[frame.step] = frame.scoreboard_text
         changes = []
@@ -103,7 +103,7 @@ def _encode(take: Take) -> dict[str, Any]:
                 shown[index] = shape, place + was[len(place) :]
         frames.append([*frame.scoreboard, len(frame.shapes), changes])
         winner = frame.winner
-    told = {name: getattr(take, name) for name in ("names", "notes", "view", "pace")}
+    told = {name: getattr(recording, name) for name in ("names", "notes", "view", "pace")}
     return told | {"winner": winner, "looks": list(map(dict, looks)), "frames": frames, "scoreboard_texts": texts}
 
 
@@ -134,14 +134,16 @@ class Replay:
         if len(self._lines) != self.heading.episodes:
             raise self._damaged()
 
-    def take(self, index: int) -> Take:
+    def recording(self, index: int) -> Recording:
         try:
             episode = _Episode.model_validate_json(self._lines[index])
-            take = Take(episode.names, episode.notes, episode.view, episode.pace, self._frames(episode))
+            recording = Recording(episode.names, episode.notes, episode.view, episode.pace, self._frames(episode))
         except ValueError:
             raise self._damaged() from None
         self._limit(sum(frame[2] for frame in episode.frames), MAX_SHAPES, "shapes an episode")
-        return take
+        return recording
+
+    take = recording
 
     def _frames(self, episode: _Episode) -> Iterator[Frame]:
         unit = _unit(episode.view)

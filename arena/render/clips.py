@@ -7,7 +7,7 @@ from io import BytesIO
 import numpy as np
 
 from arena.matches.episode import Episode
-from arena.matches.recordings import take_of
+from arena.matches.recordings import record
 from arena.render import require_pygame_ce
 
 _RATE = 20
@@ -20,8 +20,8 @@ def clip_bytes(episode: Episode, names: Sequence[str], width: int = 560) -> byte
     from arena.render.encoders import write_gif
     from arena.render.film import pictures, scenes
 
-    takes, file = [take_of(episode, names)], BytesIO()
-    write_gif(pictures(takes, scenes(takes, _RATE, seconds=_LONGEST_SECONDS), width), file, _RATE)
+    recordings, file = [record(episode, names)], BytesIO()
+    write_gif(pictures(recordings, scenes(recordings, _RATE, seconds=_LONGEST_SECONDS), width), file, _RATE)
     return file.getvalue()
 
 
@@ -31,6 +31,7 @@ def pixels_of(episode: Episode, names: Sequence[str], width: int = 640) -> np.nd
     from arena.render.encoders import image_of
     from arena.render.film import pictures, scenes
 
-    take = take_of(episode, names)
-    takes = [replace(take, frames=[next(iter(take.frames))])]  # asking for a second frame would play a step
-    return np.array(image_of(next(pictures(takes, scenes(takes, 1), width))))
+    recording = record(episode, names)
+    present = next(iter(recording.frames))  # asking for a second frame would play a step
+    recordings = [replace(recording, frames=[present])]
+    return np.array(image_of(next(pictures(recordings, scenes(recordings, 1), width))))

@@ -1,10 +1,10 @@
-"""Plays takes side by side, off screen."""
+"""Plays recordings side by side, off screen."""
 
 from collections.abc import Iterator, Sequence
 
 from pygame import Rect, Surface
 
-from arena.matches.recordings import Take
+from arena.matches.recordings import Recording
 from arena.render.chart import Chart, Curves
 from arena.render.motion import Moment, moments
 from arena.render.panels import arrange, panel_height
@@ -13,9 +13,11 @@ from arena.render.theme import BACKGROUND
 _LAST_LOOK_SECONDS = 1.5
 
 
-def scenes(takes: Sequence[Take], rate: int, speed: float = 1, seconds: float | None = None) -> Iterator[list[Moment]]:
-    """A moment of each take for each picture. The end stays up long enough to read who won."""
-    sources = [moments(take, take.pace * speed / rate) for take in takes]
+def scenes(
+    recordings: Sequence[Recording], rate: int, speed: float = 1, seconds: float | None = None
+) -> Iterator[list[Moment]]:
+    """A moment of each recording for each picture. The end stays up long enough to read who won."""
+    sources = [moments(recording, recording.pace * speed / rate) for recording in recordings]
     scene = [next(source) for source in sources]
     shown, left = 0, round(_LAST_LOOK_SECONDS * rate)
     while left and (seconds is None or shown < max(seconds * rate, 1)):
@@ -25,13 +27,15 @@ def scenes(takes: Sequence[Take], rate: int, speed: float = 1, seconds: float | 
 
 
 def pictures(
-    takes: Sequence[Take], shown: Iterator[list[Moment]], width: int, curves: Curves | None = None
+    recordings: Sequence[Recording], shown: Iterator[list[Moment]], width: int, curves: Curves | None = None
 ) -> Iterator[Surface]:
     """One surface, drawn again for each scene. Its height is what the layout needs."""
     margin = round(width / 80)
     room = Rect(margin, margin, width - 2 * margin, 0)
-    room.height = panel_height(room.width, takes[0]) if len(takes) == 1 and not curves else round(0.72 * width)
-    layout = arrange(takes[0], len(takes), room, curves is not None)
+    room.height = (
+        panel_height(room.width, recordings[0]) if len(recordings) == 1 and not curves else round(0.72 * width)
+    )
+    layout = arrange(recordings[0], len(recordings), room, curves is not None)
     parts = [panel.rect for panel in layout.panels] + ([layout.chart] if layout.chart else [])
     used = parts[0].unionall(parts)
     surface = Surface((width, used.bottom + margin))

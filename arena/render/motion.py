@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from arena.game.shapes import Box, Disc, Shape, Text
-from arena.matches.recordings import Frame, Take
+from arena.matches.recordings import Frame, Recording
 
 Body = Disc | Box | Text
 Place = tuple[float, float]
@@ -31,7 +31,7 @@ def place_of(body: Body) -> Place:
 class Still:
     """A frame, with its players and trailed shapes told apart so that they can be followed into the next."""
 
-    def __init__(self, frame: Frame, take: Take, before: "Still | None") -> None:
+    def __init__(self, frame: Frame, recording: Recording, before: "Still | None") -> None:
         self.frame = frame
         self.bodies: dict[Hashable, Body] = {}
         seen: Counter[Hashable] = Counter()
@@ -39,11 +39,11 @@ class Still:
             if (shape.player or shape.trail) and isinstance(shape, Body):
                 seen[shape.player] += 1
                 self.bodies[shape.player, seen[shape.player]] = shape
-        self.jumped = set(self.bodies) if before is None else self._jumps(before, take)
+        self.jumped = set(self.bodies) if before is None else self._jumps(before, recording)
         """The bodies that did not travel here from the frame before."""
 
-    def _jumps(self, before: "Still", take: Take) -> set[Hashable]:
-        span = max(take.view[2] - take.view[0], take.view[3] - take.view[1])
+    def _jumps(self, before: "Still", recording: Recording) -> set[Hashable]:
+        span = max(recording.view[2] - recording.view[0], recording.view[3] - recording.view[1])
         longest = max([_JUMP_SHARE * span, *(_JUMP_RADII * radius_of(body) for body in self.bodies.values())])
         jumped = {
             key
@@ -55,15 +55,15 @@ class Still:
         return jumped | (self.bodies.keys() - before.bodies.keys())
 
 
-def trail_steps(take: Take) -> int:
-    return min(max(round(_TRAIL_SECONDS * take.pace), 2), 30)
+def trail_steps(recording: Recording) -> int:
+    return min(max(round(_TRAIL_SECONDS * recording.pace), 2), 30)
 
 
 @dataclass(frozen=True)
 class Moment:
     """A time `blend` of the way from the last of `past` to `coming`."""
 
-    take: Take
+    recording: Recording
     past: Sequence[Still]
     coming: Still | None = None
     blend: float = 0.0
@@ -98,7 +98,7 @@ class Moment:
 
     def trails(self) -> Iterator[tuple[Body, list[tuple[Place, float]]]]:
         """Each body, with its places from now backwards and their ages from 0 to 1."""
-        steps = trail_steps(self.take)
+        steps = trail_steps(self.recording)
         for key, body in self.past[-1].bodies.items():
             path = [(self.place(key), 0.0)]
             for age, still in enumerate(reversed(self.past)):
@@ -111,22 +111,22 @@ class Moment:
                 yield body, path
 
 
-def stills(take: Take) -> Iterator[Still]:
+def stills(recording: Recording) -> Iterator[Still]:
     still = None
-    for frame in take.frames:
-        yield (still := Still(frame, take, still))
+    for frame in recording.frames:
+        yield (still := Still(frame, recording, still))
 
 
-def moments(take: Take, steps_apart: float) -> Iterator[Moment]:
+def moments(recording: Recording, steps_apart: float) -> Iterator[Moment]:
     """Evenly spaced, up to and including the end. Only a trail's worth of frames is held."""
-    source = stills(take)
-    past = deque([next(source)], maxlen=trail_steps(take) + 1)
+    source = stills(recording)
+    past = deque([next(source)], maxlen=trail_steps(recording) + 1)
     coming = next(source, None)
     for number in count():
         time = number * steps_apart + 1e-9
         while coming and coming.frame.step <= time:
             past.append(coming)
             coming = next(source, None)
-        yield Moment(take, list(past), coming, time % 1 if coming else 0)
+        yield Moment(recording, list(past), coming, time % 1 if coming else 0)
         if coming is None:
             return

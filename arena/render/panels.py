@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pygame import Rect, Surface, Vector2
 
 from arena.game.shapes import Disc
-from arena.matches.recordings import Take
+from arena.matches.recordings import Recording
 from arena.render import pen
 from arena.render.field import Camera, draw_field, draw_player
 from arena.render.motion import Moment
@@ -16,28 +16,30 @@ _TALLEST, _WIDEST = 0.6, 3.0
 """A view of a more extreme shape is given a panel of this one, which leaves room for the names."""
 
 
-def _aspect(take: Take) -> float:
-    return min(max(take.aspect, _TALLEST), _WIDEST)
+def _aspect(recording: Recording) -> float:
+    return min(max(recording.aspect, _TALLEST), _WIDEST)
 
 
-def _header_height(width: float, take: Take) -> int:
-    return round(20 + 0.052 * width / min(_aspect(take) / 1.3, 1))
+def _header_height(width: float, recording: Recording) -> int:
+    return round(20 + 0.052 * width / min(_aspect(recording) / 1.3, 1))
 
 
-def panel_height(width: float, take: Take) -> int:
-    return round(_header_height(width, take) + width / _aspect(take))
+def panel_height(width: float, recording: Recording) -> int:
+    return round(_header_height(width, recording) + width / _aspect(recording))
 
 
 class Panel:
     """The largest place for a match within `room`."""
 
-    def __init__(self, take: Take, room: Rect) -> None:
-        slope = (panel_height(10_000, take) - panel_height(0, take)) / 10_000
-        width = max(int(min(room.width, (room.height - panel_height(0, take)) / slope)), 8)
-        self.rect = Rect(0, 0, width, panel_height(width, take))
+    def __init__(self, recording: Recording, room: Rect) -> None:
+        slope = (panel_height(10_000, recording) - panel_height(0, recording)) / 10_000
+        width = max(int(min(room.width, (room.height - panel_height(0, recording)) / slope)), 8)
+        self.rect = Rect(0, 0, width, panel_height(width, recording))
         self.rect.center = room.center
-        self.header = Rect(self.rect.topleft, (width, _header_height(width, take)))
-        self.camera = Camera(take.view, Rect(self.header.bottomleft, (width, self.rect.height - self.header.height)))
+        self.header = Rect(self.rect.topleft, (width, _header_height(width, recording)))
+        self.camera = Camera(
+            recording.view, Rect(self.header.bottomleft, (width, self.rect.height - self.header.height))
+        )
 
     def draw(self, surface: Surface, moment: Moment) -> None:
         draw_field(surface, self.camera, moment)
@@ -50,15 +52,15 @@ class Panel:
             badge = Vector2(header.centerx + way * (reach + 2.2 * unit), upper)
             draw_player(surface, badge, 1.1 * unit, Disc((0, 0), 1, side, player=(side, 0)))
             x, anchor = badge.x + way * 2.1 * unit, ("midright", "midleft")[side]
-            name, limit = moment.take.names[side], header.width / 2 - reach - 4.5 * unit
+            name, limit = moment.recording.names[side], header.width / 2 - reach - 4.5 * unit
             pen.text(surface, name, _fitted(name, 3 * unit, limit), TEXT, "bold", limit, 1, **{anchor: (x, upper)})
             if not frame.over:
-                note = moment.take.notes[side]
+                note = moment.recording.notes[side]
                 pen.text(surface, note, 2.1 * unit, MUTED, "plain", limit, 1, **{anchor: (x, lower - 0.9 * unit)})
         if frame.over:
             self._draw_result(surface, moment, 2.3 * unit, lower + 0.5 * unit)
         else:
-            minutes, seconds = divmod(int(frame.step / moment.take.pace), 60)
+            minutes, seconds = divmod(int(frame.step / moment.recording.pace), 60)
             pen.text(surface, f"{minutes}:{seconds:02}", 2.1 * unit, MUTED, center=(header.centerx, lower + 0.2 * unit))
 
     def _draw_scores(self, surface: Surface, moment: Moment, unit: float, y: float) -> float:
@@ -90,10 +92,10 @@ class Panel:
         pen.pill(surface, plate, CARD, 1.4 * unit)
 
     def _draw_result(self, surface: Surface, moment: Moment, size: float, y: float) -> None:
-        winner, names = moment.frame.winner, moment.take.names
+        winner, names = moment.frame.winner, moment.recording.names
         words = "Draw" if winner is None else f"Winner: {names[winner]}"
         if winner is not None and names[0] == names[1]:
-            words += f" ({moment.take.notes[winner] or ('blue', 'orange')[winner]})"
+            words += f" ({moment.recording.notes[winner] or ('blue', 'orange')[winner]})"
         width = min(pen.text_width(words, size, "bold"), self.header.width - 2 * size)
         plate = Rect(0, 0, width + 2 * size, 1.6 * size)
         plate.center = self.header.centerx, round(y)
@@ -123,7 +125,7 @@ class Layout:
     chart: Rect | None
 
 
-def arrange(take: Take, count: int, room: Rect, chart: bool = False) -> Layout:
+def arrange(recording: Recording, count: int, room: Rect, chart: bool = False) -> Layout:
     """The grid that shows `count` matches largest. A chart takes a spare cell, or else a strip of its own."""
     gap = round(room.width / 60)
     layouts = []
@@ -141,7 +143,7 @@ def arrange(take: Take, count: int, room: Rect, chart: bool = False) -> Layout:
             ]
         for rest, strip in rooms:
             cell = Rect(0, 0, (rest.width + gap) // columns - gap, (rest.height + gap) // rows - gap)
-            width, height = Panel(take, cell).rect.size
+            width, height = Panel(recording, cell).rect.size
             left, top = (
                 rest.centerx - (columns * (width + gap) - gap) // 2,
                 rest.centery - (rows * (height + gap) - gap) // 2,
@@ -151,6 +153,6 @@ def arrange(take: Take, count: int, room: Rect, chart: bool = False) -> Layout:
                 for row in range(rows)
                 for column in range(columns)
             ]
-            panels = [Panel(take, cell) for cell in cells[:count]]
+            panels = [Panel(recording, cell) for cell in cells[:count]]
             layouts.append(Layout(panels, cells[-1].inflate(-gap, -gap) if chart and spare else strip))
     return max(layouts, key=lambda layout: layout.panels[0].rect.width)

@@ -16,6 +16,7 @@ from arena.matches.steppers import stepper_for
 from arena.matches.strategies import Strategy
 from arena.render.chart import Curves
 from arena.store.paths import shell_command
+from arena.tournament.lineups import lineup
 from arena.viewer.shows import Entry, Show, live, unswapped
 
 STAGES, DUEL, LATEST = VIEWS = ("stages", "duel", "latest")
@@ -155,7 +156,7 @@ class RunShow(Show):
 
         if self.view == DUEL:
             return [[best(side, generation) for side, generation in enumerate(self.generations)]]
-        return [[best(self.side, g), self._opponent()][:: 1 - 2 * self.side] for g in self.generations]
+        return [lineup(self.side, mine=best(self.side, g), theirs=self._opponent()) for g in self.generations]
 
     def opening(self) -> int:
         """The most typical of the first few starts, so that one fluke does not misrepresent the run."""

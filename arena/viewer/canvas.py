@@ -44,7 +44,7 @@ class Canvas:
             who = inspector.side, inspector.player
             steered = next((h.option for h in viewer.humans if (h.side, h.player) == who), None)
             inspector.draw(surface, self.card, playback.reels[inspector.panel], int(playback.at), steered)
-        self.layout = arrange(playback.reels[0].take, len(playback.reels), room, viewer.browser is not None)
+        self.layout = arrange(playback.reels[0].recording, len(playback.reels), room, viewer.browser is not None)
         self._moments = [reel.moment(playback.at) for reel in playback.reels]
         for panel, moment in zip(self.layout.panels, self._moments):
             panel.draw(surface, moment)

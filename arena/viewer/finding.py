@@ -98,11 +98,11 @@ def export_show(
     check_range("seconds", seconds, 0, math.inf)
     claim_file(path, overwrite)
     width, fps = width or _DEFAULTS[kind][0], fps or _DEFAULTS[kind][1]
-    takes = [entry.take for entry in show.entries(episode)]
-    shown = scenes(takes, fps, speed, seconds)
+    recordings = [entry.recording for entry in show.entries(episode)]
+    shown = scenes(recordings, fps, speed, seconds)
     if kind == ".png":
         shown = iter(deque(shown, maxlen=1))
-    film = pictures(takes, shown, width, show.curves() if isinstance(show, RunShow) else None)
+    film = pictures(recordings, shown, width, show.curves() if isinstance(show, RunShow) else None)
     with replacing(path) as file:
         if kind == ".mp4":
             encoders.write_mp4(film, Path(file.name), fps)

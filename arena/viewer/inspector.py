@@ -8,7 +8,7 @@ from pygame import Rect, Surface, Vector2
 
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
-from arena.matches.episode import Minds
+from arena.matches.episode import StepSnapshot
 from arena.render import pen
 from arena.render.theme import ACCENT, CARD, FAINT, MUTED, RULE, SIDES, TEXT, Rgb, mix
 from arena.viewer.bearings import UPRIGHT, Way, on_screen, vector_axes
@@ -37,7 +37,7 @@ class Inspector:
 
     def sections(self, reel: Reel, step: int, human: int | None = None) -> list[Section]:
         """`human` is the option that a human has in mind, if one steers this player."""
-        if not reel.minds:
+        if not reel.snapshots:
             words = (
                 "A replay holds only pictures. To see",
                 "senses and programs, watch the match",
@@ -46,23 +46,23 @@ class Inspector:
             return [Section("Recorded", [Row(0, line, None, True) for line in words])]
         step = max(min(step, reel.last - reel.over), 0)  # nobody thinks once it is over
         own_turn = next((past for past in range(step, -1, -1) if reel.turns[past] != 1 - self.side), step)
-        minds, scripted = reel.minds[own_turn], human is None
-        seat, who = minds.engine.seats[self.side], (self.side, self.player)
+        snapshot, scripted = reel.snapshots[own_turn], human is None
+        seat, who = snapshot.engine.seats[self.side], (self.side, self.player)
         if reel is not self._reel and reel.entry.episode:
             self._reel, self._outline = reel, Outline(seat.language, reel.entry.strategies[self.side].program)
             self.axes = vector_axes(reel.entry.episode, self.side)
-        actions = minds.actions(*who)
+        actions = snapshot.actions(*who)
         choice = seat.role.choice
         option = int(actions.pop(choice)) if choice else 0
         option = option if human is None else human
-        senses = minds.senses(*who, option)
+        senses = snapshot.senses(*who, option)
         self._does = does = [Row(0, name, value, True) for name, value in actions.items()]
         sections = [Section("Does", does, 2)] if does else []
         if choice and scripted:
             sections.append(
                 Section(
                     f"Rates each {choice}" + ", at its last turn" * (own_turn < step),
-                    self._ratings(minds, choice, option),
+                    self._ratings(snapshot, choice, option),
                     2,
                 )
             )
@@ -75,9 +75,9 @@ class Inspector:
         )
         return sections + [Section(f"Program{about}", program)] * scripted
 
-    def _ratings(self, minds: Minds, choice: str, chosen: int) -> list[Row]:
-        names, legal = minds.engine.seats[self.side].role.options, minds.legal(self.side, self.player)
-        rated = {o: minds.outputs(self.side, self.player, o)[choice] for o in range(len(names)) if legal[o]}
+    def _ratings(self, snapshot: StepSnapshot, choice: str, chosen: int) -> list[Row]:
+        names, legal = snapshot.engine.seats[self.side].role.options, snapshot.legal(self.side, self.player)
+        rated = {o: snapshot.outputs(self.side, self.player, o)[choice] for o in range(len(names)) if legal[o]}
         best = sorted(rated, key=lambda option: (option != chosen, -rated[option]))[:_MOST_OPTIONS]
         return [Row(0, f"{names[o]}{' ✓' * (o == chosen)}", rated[o], o == chosen) for o in sorted(best)]
 
@@ -103,7 +103,7 @@ class Inspector:
         rect, size = card.get_rect(), card.width / 37
         line, inner = 1.42 * size, card.get_rect().inflate(-2.4 * size, -2 * size)
         pen.pill(card, rect, CARD, 0.8 * size)
-        name, limit = reel.take.names[self.side], 0.7 * inner.width
+        name, limit = reel.recording.names[self.side], 0.7 * inner.width
         pen.text(card, name, 1.3 * size, SIDES[self.side], "bold", limit, topleft=inner.topleft)
         pen.text(card, f"player {self.player + 1}", size, MUTED, topright=(inner.right, inner.top + 0.2 * size))
         body = Rect(0, inner.top + 2 * size, rect.width, inner.height - 2 * size)

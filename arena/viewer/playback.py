@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 
-from arena.matches.episode import Minds
+from arena.matches.episode import StepSnapshot
 from arena.render.motion import Moment, Still, stills, trail_steps
 from arena.viewer.shows import Entry
 
@@ -18,13 +18,13 @@ class Reel:
     """One match, recorded as far as it has been played."""
 
     def __init__(self, entry: Entry) -> None:
-        self.entry, self.take = entry, entry.take
+        self.entry, self.recording = entry, entry.recording
         self.stills: list[Still] = []
-        self.minds: list[Minds] = []
+        self.snapshots: list[StepSnapshot] = []
         self.turns: list[int | None] = []
         self.gains: list[tuple[int, int, float]] = []
         """The step, the side and the size of every rise on the scoreboard."""
-        self._source = stills(entry.take)
+        self._source = stills(entry.recording)
         self.record()
 
     @property
@@ -38,7 +38,7 @@ class Reel:
     def record(self) -> None:
         self.stills.append(next(self._source))
         if self.entry.episode:
-            self.minds.append(self.entry.episode.minds())
+            self.snapshots.append(self.entry.episode.snapshot())
             self.turns.append(self.entry.episode.turn)
         before, now = self.stills[max(self.last - 1, 0)].frame.scoreboard, self.stills[-1].frame.scoreboard
         self.gains += [(self.last, side, now[side] - before[side]) for side in (0, 1) if now[side] > before[side]]
@@ -50,8 +50,8 @@ class Reel:
 
     def moment(self, at: float) -> Moment:
         step = min(int(at), self.last)
-        past = self.stills[max(step - trail_steps(self.take), 0) : step + 1]
-        return Moment(self.take, past, *((self.stills[step + 1], at - step) if step < self.last else (None, 0)))
+        past = self.stills[max(step - trail_steps(self.recording), 0) : step + 1]
+        return Moment(self.recording, past, *((self.stills[step + 1], at - step) if step < self.last else (None, 0)))
 
 
 class Playback:
@@ -98,7 +98,7 @@ class Playback:
         self.seek(target)
 
     def play(self, seconds: float, speed: float) -> None:
-        target = self.at + seconds * speed * self.reels[0].take.pace
+        target = self.at + seconds * speed * self.reels[0].recording.pace
         self._record_to(target)
         self.at = min(target, self.length)
         self.rested += seconds * self.finished

@@ -9,7 +9,7 @@ from arena.errors import ArenaError
 from arena.matches.engine import Engine
 from arena.matches.episode import Episode
 from arena.matches.finding import StrategyLike, baselines, find_strategy
-from arena.matches.recordings import Take, take_of
+from arena.matches.recordings import Recording, record
 from arena.matches.replays import Replay
 from arena.matches.starts import MAX_EPISODES
 from arena.matches.strategies import Strategy
@@ -19,9 +19,9 @@ HUMAN = "human"
 
 @dataclass(frozen=True)
 class Entry:
-    """One match on screen. A recorded one has only its take."""
+    """One match on screen. A recorded one has only its recording."""
 
-    take: Take
+    recording: Recording
     episode: Episode | None = None
     strategies: Sequence[Strategy] = ()
     """By side."""
@@ -36,7 +36,7 @@ def live(
     notes: Sequence[str] | None = None,
 ) -> Entry:
     episode = Episode(engine, [strategy.compile(engine) for strategy in strategies], seed, index)
-    return Entry(take_of(episode, names, notes), episode, episode.by_side(strategies))
+    return Entry(record(episode, names, notes), episode, episode.by_side(strategies))
 
 
 def unswapped(engine: Engine, number: int) -> int:
@@ -67,7 +67,7 @@ class ReplayShow(Show):
         self.title, self.seed, self.episodes = heading.game, heading.seed, heading.episodes
 
     def entries(self, number: int) -> list[Entry]:
-        return [Entry(self.replay.take(number - 1))]
+        return [Entry(self.replay.recording(number - 1))]
 
 
 class MatchShow(Show):

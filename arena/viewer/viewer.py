@@ -35,7 +35,7 @@ class Viewer:
         episode = reel.entry.episode
         assert episode
         ready = [human.act(episode) for human in self.humans]
-        reel.minds[-1] = episode.minds()
+        reel.snapshots[-1] = episode.snapshot()
         return all(ready)
 
     @property

@@ -6,6 +6,7 @@ from regenerate import generated, on_disk
 import arena
 from arena.authoring.checking import describe
 from arena.game.loader import built_in_games
+from arena.tournament.lineups import lineup
 
 STALE = "If the change is meant, run: python tests/regenerate.py"
 every_game = pytest.mark.parametrize("game", built_in_games())
@@ -35,7 +36,8 @@ def test_each_role_ships_a_champion_that_beats_random_and_there_is_a_replay(game
     (listed,) = (info for info in arena.games() if info.name == game)
     for side, names in enumerate(listed.strategies.values()):
         (champion,) = (name for name in names if "champion" in name)
-        scores = [arena.play(game, *[own, "random"][:: 1 - 2 * side], seed=1).scores for own in (champion, "random")]
+        pairs = [lineup(side, mine=own, theirs="random") for own in (champion, "random")]
+        scores = [arena.play(game, *pair, seed=1).scores for pair in pairs]
         assert scores[0][side] > scores[1][side]
     arena.watch(f"{game}-final", export=tmp_path / "end.png", width=160)
     assert (tmp_path / "end.png").stat().st_size > 1000

@@ -8,18 +8,18 @@ from hypothesis import strategies as st
 
 from arena import Box, Disc, Line, Text
 from arena.game.shapes import plain
-from arena.matches.recordings import Frame, Take
+from arena.matches.recordings import Frame, Recording
 from arena.render import pen, theme
 from arena.render.film import pictures, scenes
 from arena.render.motion import moments
 
 
-def take(steps, scores=None):
+def recording(steps, scores=None):
     scores = scores or [0] * len(steps)
     frames = [
         Frame(n, tuple(map(plain, shapes)), (scores[n], 0), n == len(steps) - 1) for n, shapes in enumerate(steps)
     ]
-    return Take(("a", "b"), ("", ""), (-1, -1, 1, 1), 10, frames)
+    return Recording(("a", "b"), ("", ""), (-1, -1, 1, 1), 10, frames)
 
 
 def player(x, y=0.0, number=0):
@@ -27,20 +27,20 @@ def player(x, y=0.0, number=0):
 
 
 def first_picture(shapes):
-    takes = [take([shapes])]
-    return pygame.surfarray.array3d(next(pictures(takes, scenes(takes, 10), 300)))
+    recordings = [recording([shapes])]
+    return pygame.surfarray.array3d(next(pictures(recordings, scenes(recordings, 10), 300)))
 
 
 def test_bodies_glide_with_their_labels_but_not_with_their_squares():
     square = Box((0, 0), (1, 1))
     steps = [[square, player(x), Text((x, 0), "7")] for x in (0, 0.1)]
-    quarter = list(moments(take(steps), 0.25))[1]
+    quarter = list(moments(recording(steps), 0.25))[1]
     assert [shape.centre[0] for shape in quarter.shapes()] == pytest.approx([0, 0.025, 0.025])
 
 
 def test_a_kick_off_breaks_every_trail_and_nothing_glides_across_it():
     steps = [[player(x), player(y, number=1)] for x, y in [(0.8, 0), (0.9, 0.02), (0, 0.04), (0.1, 0.06)]]
-    *_, crossing, _, _, last = moments(take(steps, [0, 0, 1, 1]), 0.5)
+    *_, crossing, _, _, last = moments(recording(steps, [0, 0, 1, 1]), 0.5)
     assert [shape.centre[0] for shape in crossing.shapes()] == [0.9, 0.02]
     assert [path[-1][0][0] for _, path in last.trails()] == [0, 0.04]
 
@@ -96,6 +96,6 @@ shapes = (
 @settings(max_examples=120)
 @given(st.lists(st.lists(shapes, max_size=4), min_size=1, max_size=3))
 def test_no_shape_breaks_the_picture_or_spills_out_of_the_field(steps):
-    takes = [take(steps)]
-    for picture in pictures(takes, scenes(takes, 20, seconds=0.25), 200):
+    recordings = [recording(steps)]
+    for picture in pictures(recordings, scenes(recordings, 20, seconds=0.25), 200):
         assert (pygame.surfarray.array3d(picture)[0] == theme.BACKGROUND).all()

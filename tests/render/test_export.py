@@ -22,9 +22,9 @@ from arena.viewer.finding import find_show
 def test_a_gif_shows_what_was_drawn_at_the_games_pace(cli):
     match = "soccer", "chaser", "keeper"
     assert cli("watch", *match, "--seed", 3, "--export", "a.gif", "--width", 320, "--seconds", 2, "--fps", 15).code == 0
-    takes = [entry.take for entry in find_show(*match, seed=3).entries(1)]
+    recordings = [entry.recording for entry in find_show(*match, seed=3).entries(1)]
     gif, milliseconds = Image.open("a.gif"), 0
-    for number, picture in enumerate(pictures(takes, scenes(takes, 15, seconds=2), 320)):
+    for number, picture in enumerate(pictures(recordings, scenes(recordings, 15, seconds=2), 320)):
         gif.seek(number)
         drawn = pygame.surfarray.array3d(picture).swapaxes(0, 1).astype(int)
         error = np.abs(np.asarray(gif.convert("RGB")) - drawn)
@@ -51,9 +51,9 @@ def test_an_export_holds_only_a_trails_worth_of_frames(tmp_path):
     def frames_alive():
         return sum(type(thing) is Frame for thing in gc.get_objects())
 
-    takes = [find_show(sliders(tmp_path), "eager", "shy", options={"steps": 1000}).entries(1)[0].take]
+    recordings = [find_show(sliders(tmp_path), "eager", "shy", options={"steps": 1000}).entries(1)[0].recording]
     before = frames_alive()
-    held = [frames_alive() - before for scene in scenes(takes, 2) if scene[0].frame.step == 900]
+    held = [frames_alive() - before for scene in scenes(recordings, 2) if scene[0].frame.step == 900]
     assert held and held[0] < 40
 
 

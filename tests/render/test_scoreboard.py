@@ -13,19 +13,19 @@ from arena.viewer.finding import find_show
 def test_a_target_is_shown_as_one_and_not_as_the_other_sides_score(tmp_path):
     path, options = tmp_path / "a.replay", {"tags_to_win": 7, "steps": 40}
     played = arena.play("predator-prey", "chaser", "random", options=options, episodes=1, seed=2, replay=path)
-    frames = list(Replay(path).take(0).frames)
+    frames = list(Replay(path).recording(0).frames)
     tags = round(played.scores[0] / 10)
     assert tags > 0 and frames[-1].scoreboard == (tags, 0)
     assert (frames[0].scoreboard_text, frames[-1].scoreboard_text) == ("tags 0 of 7", f"tags {tags} of 7")
 
 
 def test_words_take_the_place_of_the_numbers(tmp_path):
-    take = find_show(sliders(tmp_path), "eager", "shy").entries(1)[0].take
-    first = next(iter(take.frames))
+    recording = find_show(sliders(tmp_path), "eager", "shy").entries(1)[0].recording
+    first = next(iter(recording.frames))
 
     def picture(**changes):
-        takes = [replace(take, frames=[replace(first, **changes)])]
-        return pygame.image.tobytes(next(pictures(takes, scenes(takes, 1), 320)), "RGB")
+        recordings = [replace(recording, frames=[replace(first, **changes)])]
+        return pygame.image.tobytes(next(pictures(recordings, scenes(recordings, 1), 320)), "RGB")
 
     assert picture(scoreboard=(1, 2)) != picture()
     assert picture(scoreboard=(1, 2), scoreboard_text="lap 1") == picture(scoreboard_text="lap 1")

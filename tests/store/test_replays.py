@@ -25,7 +25,7 @@ def small(tmp_path_factory):
 
 def read_all(path):
     replay = Replay(path)
-    return [list(replay.take(index).frames) for index in range(replay.heading.episodes)]
+    return [list(replay.recording(index).frames) for index in range(replay.heading.episodes)]
 
 
 def repacked(path, change):
@@ -41,10 +41,12 @@ def test_a_default_soccer_replay_is_small_and_is_the_match_that_was_scored(tmp_p
     assert path.stat().st_size < 200_000
     replay, winners, goals = Replay(path), [], []
     for index in range(16):
-        take = replay.take(index)
-        *_, last = take.frames
-        winners.append(None if last.winner is None else take.names[last.winner])
-        goals.append(last.scoreboard[take.names.index("chaser")] - last.scoreboard[take.names.index("keeper")])
+        recording = replay.recording(index)
+        *_, last = recording.frames
+        winners.append(None if last.winner is None else recording.names[last.winner])
+        goals.append(
+            last.scoreboard[recording.names.index("chaser")] - last.scoreboard[recording.names.index("keeper")]
+        )
     assert (winners.count("chaser"), winners.count("keeper")) == played.wins
     assert np.mean(goals) == played.scores[0]
 
@@ -52,8 +54,11 @@ def test_a_default_soccer_replay_is_small_and_is_the_match_that_was_scored(tmp_p
 @pytest.mark.parametrize("game", ["connect-four", "predator-prey"])
 def test_a_replay_equals_the_episode_that_watch_shows(tmp_path, game):
     arena.play(game, "random", "random", episodes=4, seed=2, threads=1, replay=tmp_path / "a.replay")
-    recorded, live = Replay(tmp_path / "a.replay").take(3), find_show(game, "random", "random", seed=2).entries(4)[0]
-    for old, new in zip(recorded.frames, live.take.frames, strict=True):
+    recorded, live = (
+        Replay(tmp_path / "a.replay").recording(3),
+        find_show(game, "random", "random", seed=2).entries(4)[0],
+    )
+    for old, new in zip(recorded.frames, live.recording.frames, strict=True):
         assert (old.scoreboard, old.over, old.winner) == (new.scoreboard, new.over, new.winner)
         assert old.scoreboard_text == new.scoreboard_text
         for kept, drawn in zip(old.shapes, new.shapes, strict=True):

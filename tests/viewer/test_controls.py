@@ -10,7 +10,7 @@ from arena.matches.finding import baselines
 @pytest.mark.parametrize("game", built_in_games())
 def test_every_control_on_every_game(game):
     window = Window(game, "random", "random")
-    viewer, pace = window.viewer, window.reel.take.pace
+    viewer, pace = window.viewer, window.reel.recording.pace
     window.press(pygame.K_SPACE)
     window.wait(0.2)
     assert window.playback.at == 0
@@ -100,9 +100,9 @@ def test_the_outline_gives_the_engines_own_answers(game):
         window.viewer.inspect(0, side, 0)
         step = next(step for step, turn in enumerate(window.reel.turns) if turn != 1 - side)
         rows = window.viewer.inspector.sections(window.reel, step)[-1].rows
-        minds, role = window.reel.minds[step], engine.seats[side].role
-        option = next((x for name, x in minds.actions(side, 0).items() if hasattr(role.actions[name], "options")), 0)
-        for name, value in minds.outputs(side, 0, int(option)).items():
+        snapshot, role = window.reel.snapshots[step], engine.seats[side].role
+        option = next((x for name, x in snapshot.actions(side, 0).items() if hasattr(role.actions[name], "options")), 0)
+        for name, value in snapshot.outputs(side, 0, int(option)).items():
             assert next(row.value for row in rows if row.text.startswith(f"{name} =")) == value
 
 

@@ -3,10 +3,11 @@ import pytest
 from viewer_games import Window, sliders
 
 from arena import ArenaError
+from arena.tournament.lineups import lineup
 
 
 def against_random(game, side, **choices):
-    return Window(game, *["human", "random"][:: 1 - 2 * side], **choices)
+    return Window(game, *lineup(side, mine="human", theirs="random"), **choices)
 
 
 @pytest.mark.parametrize("side", [0, 1])
@@ -29,10 +30,10 @@ def test_the_mouse_runs_and_kicks_and_tab_changes_player():
     for button in (1, 3):
         window.send(pygame.MOUSEBUTTONDOWN, pos=target, button=button)
     window.wait(0.05)
-    minds = window.reel.minds[0]
-    for action in minds.actions(1, 1).values():
+    snapshot = window.reel.snapshots[0]
+    for action in snapshot.actions(1, 1).values():
         assert tuple(action) == pytest.approx((1, 0), abs=0.01)  # left on screen is forward for side 1
-    assert tuple(minds.actions(1, 0)["move"]) == pytest.approx(tuple(minds.senses(1, 0)["ball"].unit()), abs=1e-5)
+    assert tuple(snapshot.actions(1, 0)["move"]) == pytest.approx(tuple(snapshot.senses(1, 0)["ball"].unit()), abs=1e-5)
 
 
 @pytest.mark.parametrize("side", [0, 1])
@@ -45,7 +46,7 @@ def test_a_grid_game_waits_and_its_arrows_are_learnt(game, side):
     window.press(pygame.K_UP)
     window.wait(2)
     assert window.playback.length == 1
-    assert window.reel.minds[0].actions(side, 0)["move"] == window.viewer.human.ways[0, 1]
+    assert window.reel.snapshots[0].actions(side, 0)["move"] == window.viewer.human.ways[0, 1]
 
 
 @pytest.mark.parametrize("side", [0, 1])
@@ -61,7 +62,9 @@ def test_a_column_is_picked_by_click_digit_or_cursor(side):
     window.press(pygame.K_RIGHT, pygame.K_RETURN)
     window.wait(1.5)
     reel = window.reel
-    played = [minds.actions(side, 0)["column"] for minds, turn in zip(reel.minds[:-1], reel.turns) if turn == side]
+    played = [
+        snapshot.actions(side, 0)["column"] for snapshot, turn in zip(reel.snapshots[:-1], reel.turns) if turn == side
+    ]
     assert played == [5, 1, 2]
 
 
@@ -72,7 +75,10 @@ def test_a_full_column_is_refused():
         window.wait(0.6)
     episode = window.reel.entry.episode
     assert not episode.over and not episode.legal(episode.turn, 0)[0]
-    assert all(minds.actions(turn, 0)["column"] == 0 for minds, turn in zip(window.reel.minds[:-1], window.reel.turns))
+    assert all(
+        snapshot.actions(turn, 0)["column"] == 0
+        for snapshot, turn in zip(window.reel.snapshots[:-1], window.reel.turns)
+    )
 
 
 def test_a_number_follows_the_arrows(tmp_path):

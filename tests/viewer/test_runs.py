@@ -18,7 +18,7 @@ def run(tmp_path_factory):
 
 
 def names(window):
-    return [reel.take.names for reel in window.playback.reels]
+    return [reel.recording.names for reel in window.playback.reels]
 
 
 def test_stages_share_a_start_and_an_opponent(run):

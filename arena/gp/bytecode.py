@@ -32,6 +32,10 @@ class Bytecode(NamedTuple):
     rows: int
     """The rows of memory that the hungriest program needs."""
 
+    def addresses(self) -> np.ndarray:
+        """`entries` as the machine takes them. They hold for as long as this bytecode is kept."""
+        return self.code.ctypes.data + self.entries * self.code.strides[0]
+
 
 def assemble(language: Language, programs: Programs, copies: int) -> Bytecode:
     """Bytecode for a machine whose registers are `copies` rows each."""

@@ -82,6 +82,9 @@ class Language:
         narrowed.tables = self._tabulate([(p.weight or 1) if p.name in names else 0 for p in self.primitives])
         return narrowed
 
+    def input_symbol(self, name: str) -> int:
+        return self.first_input + self.input_names.index(name)
+
     def primitive(self, symbol: int) -> Primitive | None:
         return self.primitives[symbol - 1] if CONSTANT < symbol < self.first_input else None
 

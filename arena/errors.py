@@ -22,3 +22,9 @@ def suggest(name: str, known: Iterable[str]) -> str:
     names = list(by_lower_case.values())
     rest = f" and {len(names) - _MOST_CHOICES:,} more" if len(names) > _MOST_CHOICES else ""
     return f"Choose from: {', '.join(names[:_MOST_CHOICES])}{rest}." if names else "There are none to choose from."
+
+
+def about(name: str, error: Exception) -> Exception:
+    """Marks an error with the method, field or key of a game that it is about, so that its line can be shown."""
+    vars(error)["subject"] = name
+    return error

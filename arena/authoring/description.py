@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
-from arena.game.blame import blame
 from arena.game.interface import Choice, Game, Option
 from arena.game.source import Source
 from arena.gp.primitives import TYPE_NAMES
@@ -51,18 +50,18 @@ def describe(engine: Engine, strategies: Mapping[str, Mapping[str, str]], settin
 
 
 def _role(engine: Engine, side: int, source: Source) -> list[str]:
-    seat, game = engine.seats[side], engine.game
-    with blame(game.path):
-        state = engine.states.load(engine.example_world)
-        # Two roles may give one name different meanings. The lines that run for this side tell them apart.
-        trail = source.follow(partial(game.sense, state, side, 0), lambda _: None)
-    meaning = partial(source.meaning, lines_run={line for line, _ in trail})
+    seat = engine.seats[side]
+    meaning = partial(source.meaning, side=side, keys={*seat.sense_names, *seat.role.actions})
 
     def senses(names: Iterable[str]) -> list[tuple[str, str, str]]:
         return [(f"`{name}`", TYPE_NAMES[seat.senses[name]], meaning(name)) for name in names]
 
     noise = [(f"`{name}`", TYPE_NAMES[type_], "a fresh draw from -1 to 1") for name, type_ in seat.noise.items()]
     shared = senses(name for name in seat.sense_names if name not in seat.option_senses)
+    automatic = [
+        (f"`{name}`", "number", "its index, from 0" if at is None else f"1 for {seat.role.options[at]}, else 0")
+        for name, at in seat.automatic_senses.items()
+    ]
     actions = [(f"`{name}`", _kind(kind), meaning(name)) for name, kind in seat.role.actions.items()]
     players = seat.role.players
     return [
@@ -71,7 +70,7 @@ def _role(engine: Engine, side: int, source: Source) -> list[str]:
         _table(("Action", "Type", "Meaning"), actions),
         "A strategy rates each legal option, and the one rated highest is taken." if seat.role.options else "",
         _table(("Sense", "Type", "Meaning"), shared + noise),
-        _table(("Sense of an option", "Type", "Meaning"), senses(seat.option_senses)),
+        _table(("Sense of an option", "Type", "Meaning"), senses(seat.option_senses) + automatic),
     ]
 
 

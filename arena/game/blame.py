@@ -1,7 +1,6 @@
 """Turns an exception in a game's code into a message that shows the author's own lines."""
 
 import contextlib
-import re
 import traceback
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -34,15 +33,8 @@ def blame(game_file: Path | None) -> Iterator[None]:
     except (Exception, SystemExit) as error:  # a rule that calls exit() must not pass for a finished command
         lines = authors_lines(traceback.extract_tb(error.__traceback__))
         if not lines and not isinstance(error, SyntaxError):
-            source, in_shapes = Source(game_file), raised_in_shapes(error)
-            lines = source.quote(source.line_of("draw")) if in_shapes else _line_named_in(str(error), source)
+            subject = "draw" if raised_in_shapes(error) else getattr(error, "subject", "")
+            source = Source(game_file)
+            lines = source.quote(source.line_of_key(subject) or source.line_of(subject)) if subject else ""
         what = "".join([*traceback.format_exception_only(error), hint(error)]).rstrip()
         raise GameError(f"The game {game_file or ''} has a fault:\n{lines}{what}") from error
-
-
-def _line_named_in(message: str, source: Source) -> str:
-    """What a rule returns is refused after it has left the stack. The message names its method, sense or field."""
-    for method, key, field in re.findall(r"(\w+)\(\)|'([\w -]+)'|^state\.(\w+)", message):
-        if line := source.line_of_key(key) or source.line_of(method or key or field):
-            return source.quote(line)
-    return ""

@@ -5,18 +5,15 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from arena.errors import ArenaError, GameError, suggest
+from arena.errors import ArenaError, GameError, about, suggest
 from arena.game.shapes import Shape
 from arena.lanes.random import Random
 from arena.lanes.value import Flag, Number
 from arena.lanes.vec import Vec
-
-if TYPE_CHECKING:
-    from arena.matches.measuring import Policy
 
 T = TypeVar("T")
 
@@ -154,7 +151,7 @@ class Game:
         for name, value in inspect.getmembers(cls):
             if isinstance(value, Option) and name not in declared:
                 written = f"{name}: {type(value.default).__name__} = option(...)"
-                raise TypeError(f"the option '{name}' needs a type. Write {written}")
+                raise about(name, TypeError(f"the option '{name}' needs a type. Write {written}"))
         return declared
 
     @property
@@ -203,6 +200,10 @@ class Game:
         """What the viewer shows for each side, if not its score: goals, say, where the score is their difference."""
         return self.score(state)
 
+    def scoreboard_text(self, state: Any) -> str:
+        """Words for the viewer to show in place of the two numbers, such as "tags 2 of 5". It gets plain numbers."""
+        return ""
+
     def shaping(self, state: Any) -> Sequence[Number]:
         """Each side's bonus at the end. It adds to fitness, to give evolution a slope, but never decides a win."""
         return (0, 0)
@@ -212,8 +213,8 @@ class Game:
         first, second = self.score(state)
         return first - second
 
-    def measures(self, policy: "Policy") -> dict[str, float]:
-        """Named figures that judge one strategy without an opponent. They are reported, and never steer evolution."""
+    def measures(self, policy: Any) -> dict[str, float]:
+        """Named figures that judge a strategy, given as a `Policy`. They are reported, and never steer evolution."""
         return {}
 
     def draw(self, state: Any) -> Sequence[Shape]:

@@ -1,24 +1,14 @@
-"""Reads a game's source: where a name is defined, what the comment beside it says, and which lines run."""
+"""Reads a game's source: where a name is defined, and what the comment beside it says."""
 
 import ast
 import linecache
 import re
-import sys
-import time
 import tokenize
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from pathlib import Path
-from types import FrameType
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
-
-_FOLLOW_SECONDS = 2.0
-
-
-class _Enough(BaseException):
-    """Not an Exception, which would be blamed on the game."""
+from arena.lanes.probe import CodeLine
 
 
 class Source:
@@ -58,62 +48,49 @@ class Source:
         named = (x for x in members if name in (getattr(x, label, None) for label in ("name", "id", "attr")))
         return next((member.lineno for member in named), None) or self.line_of_key(name)
 
-    def meaning(self, key: str, lines_run: set[int]) -> str:
-        """The comment beside a key. Where several places have one, that on a line which ran is preferred."""
+    def meaning(self, key: str, side: int, keys: set[str]) -> str:
+        """The comment beside a key. Two roles may explain one key differently, so the side's own dict is preferred."""
+        skipped = self._skipped_lines(side)
+        strange = {  # the lines of dicts that hold a key which this side does not have
+            key.lineno
+            for node in self._nodes()
+            if isinstance(node, ast.Dict)
+            and any(isinstance(k, ast.Constant) and k.value not in keys for k in node.keys)
+            for key in filter(None, node.keys)
+        }
         tokens = tokenize.generate_tokens(iter(self._lines).__next__)
         comments = {token.start[0]: token.string for token in tokens if token.type == tokenize.COMMENT}
-        for first, last in sorted(self._entries(key), key=lambda entry: entry[0] not in lines_run):
+        for first, last in sorted(self._entries(key), key=lambda entry: (entry[0] in skipped, entry[0] in strange)):
             comment = comments.get(first) or comments.get(last) or ""
             if meaning := re.sub(r"#\s*(noqa|type:|fmt:).*", "", comment).strip("# "):
                 return meaning
         return ""
 
-    def quote(self, line: int | None) -> str:
+    def _skipped_lines(self, side: int) -> set[int]:
+        """Those that an `if` on `side` alone keeps this side from reaching."""
+        skipped: set[int] = set()
+        for function in (node for node in self._nodes() if isinstance(node, ast.FunctionDef)):
+            for branch in (node for node in function.body if isinstance(node, ast.If)):
+                if (holds := _holds_for(branch.test, side)) is None:
+                    continue
+                taken, others = (branch.body, branch.orelse) if holds else (branch.orelse, branch.body)
+                if taken and isinstance(taken[-1], ast.Return):
+                    others = [*others, *function.body[function.body.index(branch) + 1 :]]
+                skipped.update(line for other in others for line in range(other.lineno, (other.end_lineno or 0) + 1))
+        return skipped
+
+    def quote(self, line: int | CodeLine | None) -> str:
         """A line as a traceback shows it, so that editors link to it; empty if there is none."""
-        if not line or line > len(self._lines):
-            return ""
-        return f'  File "{self.file}", line {line}\n    {self._lines[line - 1].strip()}\n'
+        if isinstance(line, CodeLine):
+            return line.quote()
+        return CodeLine(self.file, line).quote() if line and line <= len(self._lines) else ""
 
-    def first_line(self, action: Callable[[], object], test: Callable[[dict[str, Any]], bool]) -> int | None:
-        """Run `action` as far as the first of this file's lines after which `test(local variables)` holds."""
-        trail = self.follow(action, test, until=bool)
-        return trail[-1][0] if trail and trail[-1][1] else None
 
-    def follow(
-        self,
-        action: Callable[[], object],
-        probe: Callable[[dict[str, Any]], T],
-        until: Callable[[T], bool] | None = None,
-    ) -> list[tuple[int, T]]:
-        """Run `action`, and after each of this file's lines note its number and `probe(local variables)`.
-
-        It is slow, so it breaks the action off after a while.
-        """
-        trail: list[tuple[int, T]] = []
-        running, deadline = 0, time.monotonic() + _FOLLOW_SECONDS
-
-        def note(frame: FrameType, event: str, returned: Any) -> Any:
-            nonlocal running
-            if frame.f_code.co_filename != self.file:
-                return None
-            if running:
-                trail.append((running, probe({**frame.f_locals, "(result)": returned if event == "return" else None})))
-                if time.monotonic() > deadline or (until and until(trail[-1][1])):
-                    raise _Enough
-            place = frame.f_back if event == "return" else frame
-            while place and place.f_code.co_filename != self.file:
-                place = place.f_back
-            running = place.f_lineno if place else 0
-            return note
-
-        earlier = sys.gettrace()
-        sys.settrace(note)
-        try:
-            with suppress(_Enough):
-                action()
-        finally:
-            sys.settrace(earlier)
-        return trail
+def _holds_for(test: ast.expr, side: int) -> bool | None:
+    """None for a test that is not simply of the side."""
+    first, second = ("side == 0", "side != 1", "not side"), ("side == 1", "side != 0", "side")
+    spelling = ast.unparse(test)
+    return side == 0 if spelling in first else side == 1 if spelling in second else None
 
 
 def _spells(key: ast.expr, name: str) -> bool:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from copy import copy
 from typing import Any
 
-from arena.lanes.maths import to_int
+from arena.lanes.maths import bounded, to_int
 from arena.lanes.memory import Memory
 from arena.lanes.operations import Kind
-from arena.lanes.value import Flag, Number, Value, kind_of, select
+from arena.lanes.overflow import Bounds
+from arena.lanes.value import Flag, Number, Value, bare, kind_of, select
 
 MAX_CELLS = 65_536
 
@@ -26,8 +27,10 @@ class Grid:
         # Writes are only noted until the state is stored, so a copy costs little and no read can come too late.
         self._fill = fill
         self._home: tuple[Memory, int, Kind] | None = None
+        self._bounds: Bounds | None = None  # of the whole numbers at home
         self._fixed: dict[int, Number] = {}  # writes to plain positions, made before all of _varying
         self._varying: list[tuple[Number, Number]] = []
+        self._writes = 0
 
     def __getitem__(self, position: Any) -> Number:
         inside, cell = self._locate(position)
@@ -49,6 +52,9 @@ class Grid:
         twin._fixed, twin._varying = dict(self._fixed), list(self._varying)
         return twin
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Grid":
+        return self.copy()
+
     def _locate(self, position: Any) -> tuple[Flag, Number]:
         """Positions off the board share one spare cell, which keeps every access inside the board's memory."""
         is_pair = hasattr(position, "__iter__")
@@ -56,7 +62,8 @@ class Grid:
             raise TypeError("a cell of this Grid needs two numbers: write grid[x, y] or grid[vec]")
         x, y = map(to_int, position if is_pair else (position, 0))
         inside = (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
-        return inside if isinstance(inside, Value) else bool(inside), select(inside, y * self.width + x, self._size)
+        cell = select(inside, bare(y) * self.width + bare(x), self._size)
+        return inside if isinstance(inside, Value) else bool(inside), cell
 
     def _read(self, cell: Number) -> Number:
         varies = isinstance(cell, Value)
@@ -67,11 +74,13 @@ class Grid:
         else:
             memory, first, kind = self._home
             value = memory.gather(first, self.rows, cell, kind) if varies else memory.read(first + cell, kind)
+            value = bounded(value, *self._bounds) if self._bounds else value
         for written, new in [*(self._fixed.items() if varies else ()), *self._varying]:
             value = select(cell == written, new, value)
         return value
 
     def _write(self, cell: Number, value: Number) -> None:
+        self._writes += 1
         if isinstance(cell, Value) or self._varying:
             self._varying.append((cell, value))
         else:
@@ -84,18 +93,23 @@ class Grid:
         return self._size + 1
 
     @property
+    def written(self) -> list[Number]:
+        """The numbers put on the board since it was loaded."""
+        return [*([] if self._home else [self._fill]), *self._fixed.values(), *(value for _, value in self._varying)]
+
+    @property
     def kind(self) -> Kind:
-        written = [*self._fixed.values(), *(value for _, value in self._varying)]
-        return max([self._home[2] if self._home else kind_of(self._fill), *map(kind_of, written)])
+        return max([*(self._home[2:] if self._home else []), *map(kind_of, self.written)])
 
     def merged(self, test: Flag, other: "Grid") -> "Grid":
-        """This board where `test` holds and `other` elsewhere."""
-        if (self.width, self.height) != (other.width, other.height):
-            raise TypeError("where() needs two grids of one size")
+        """This board where `test` holds and `other`, which is of the same size, elsewhere."""
         result = self.copy()
+        if self.outside is not other.outside:
+            result.outside = select(test, self.outside, other.outside)
         if self._home is not None and self._home == other._home:  # they differ only where either was written
             result._fixed, result._varying = {}, []
-            cells = [*(self._fixed | other._fixed), *(cell for cell, _ in self._varying + other._varying)]
+            varying = {id(cell): cell for cell, _ in self._varying + other._varying}
+            cells = [*(self._fixed | other._fixed), *varying.values()]
         else:
             result._home, result._fill, result._fixed, result._varying = None, False, {}, []
             cells = list(range(self._size))
@@ -103,10 +117,10 @@ class Grid:
             result._write(cell, select(test, self._read(cell), other._read(cell)))
         return result
 
-    def stored_at(self, memory: Memory, first: int, kind: Kind) -> "Grid":
+    def stored_at(self, memory: Memory, first: int, kind: Kind, bounds: Bounds | None) -> "Grid":
         """A board of this size whose cells are the rows of `memory` from `first`."""
         grid = Grid(self.width, self.height, outside=self.outside)
-        grid._home = (memory, first, kind)
+        grid._home, grid._bounds = (memory, first, kind), bounds
         return grid
 
     def store(self, memory: Memory, first: int, kind: Kind) -> None:

@@ -34,7 +34,7 @@ def compile_interpreter(cases: Sequence[Kernel], copies: int) -> Native:
     return Native(
         f"@opcodes = constant [{len(opcodes)} x ptr] [{', '.join(f'ptr @opcode{i}' for i in range(len(opcodes)))}]\n"
         + "".join(define(f"opcode{i}", _PARAMETERS, lines) for i, lines in enumerate(opcodes))
-        + define("kernel", _PARAMETERS, _jump("@opcodes", "%pc"))
+        + define("run", _PARAMETERS, _jump("@opcodes", "%pc"))
     )
 
 

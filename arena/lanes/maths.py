@@ -5,7 +5,7 @@ from functools import reduce
 from math import factorial, pi
 
 from arena.lanes.operations import FLOAT
-from arena.lanes.value import Number, apply, kind_of, select
+from arena.lanes.value import Number, Value, apply, kind_of, select
 
 # Split so that a whole multiple of the first part is exact in float32.
 _PI_HIGH, _LN2_HIGH = 3.140625, 0.693359375
@@ -60,12 +60,17 @@ def to_int(x: Number) -> Number:
     """`x` rounded down to a whole number, within ±2,000,000,000. NaN gives 0 and a flag 0 or 1."""
     if kind_of(x) != FLOAT:
         return x + 0
-    return apply("truncate", floor(clip(select(x == x, x, 0.0), -2e9, 2e9)))
+    return bounded(apply("truncate", floor(clip(select(x == x, x, 0.0), -2e9, 2e9))), -2 * 10**9, 2 * 10**9)
+
+
+def bounded(x: Number, low: int, high: int) -> Number:
+    """A whole number that is known to lie between two others, which spares it checks for overflow."""
+    return x.tracked((low, high), x.doubt) if type(x) is Value else x
 
 
 def count_bits(x: Number) -> Number:
     """How many of a whole number's 32 bits are set."""
-    return apply("count_bits", x)
+    return x.bit_count() if type(x) is int and x >= 0 else apply("count_bits", x)
 
 
 def exp(x: Number) -> Number:

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.lanes.operations import DTYPES, FLAG, FLOAT, INT, LANES, Kind
-from arena.lanes.value import Flag, Number, Value, data_as
+from arena.lanes.overflow import Doubt
+from arena.lanes.value import Flag, Number, Value, as_value, data_as
 
 Kernel = Callable[..., Flag]
 """A function of memories. It may return a flag, and its caller then learns whether that holds in any lane."""
@@ -36,6 +37,8 @@ def allocate(rows: int) -> np.ndarray:
 class Memory(ABC):
     def __init__(self) -> None:
         self.writes: list[Write] = []
+        self.doubts: list[Doubt] = []
+        """Those of the numbers written. A lane in doubt has been given another number than Python would give."""
         self.attachment: Any = None
         """Whatever belongs with these rows but does not fit in them."""
 
@@ -53,11 +56,17 @@ class Memory(ABC):
 
     def write(self, row: int, value: Number, kind: Kind) -> None:
         kind = max(kind, INT)
-        self.writes.append(Write(row, 1, None, data_as(value, kind), kind))
+        self.writes.append(Write(row, 1, None, self._data(value, kind), kind))
 
     def scatter(self, first: int, count: int, index: Number, value: Number, kind: Kind) -> None:
         kind = max(kind, INT)
-        self.writes.append(Write(first, count, data_as(index, INT), data_as(value, kind), kind))
+        self.writes.append(Write(first, count, self._data(index, INT), self._data(value, kind), kind))
+
+    def _data(self, value: Number, kind: Kind) -> Any:
+        value = as_value(value) if kind == INT and type(value) is int else value
+        if type(value) is Value and value.doubt:
+            self.doubts.append(value.doubt)
+        return data_as(value, kind)
 
     @abstractmethod
     def _load(self, first: int, count: int, index: Any, kind: Kind) -> Number: ...
@@ -81,6 +90,18 @@ class ArrayMemory(Memory):
         for write in self.writes:
             self._views[write.kind][self._place(write.first, write.lane_rows)] = write.data
         self.writes.clear()
+        self.doubts.clear()
+
+
+class DoubleMemory(ArrayMemory):
+    """A float64 array, which holds whole numbers exactly too, for a probe in double precision."""
+
+    def __init__(self, rows: np.ndarray) -> None:
+        Memory.__init__(self)
+        self.rows, self._views = rows, dict.fromkeys((INT, FLOAT), rows)
+
+    def _load(self, first: int, count: int, index: Any, kind: Kind) -> Number:
+        return Value(self.rows[self._place(first, index)].astype(np.int32 if kind == INT else np.float64), kind)
 
 
 class PlainMemory(ArrayMemory):

@@ -20,7 +20,7 @@ _ALIGNED_SPILLS = '"frame-pointer"="all"'
 
 
 class Native:
-    """The compiled `@kernel` of some LLVM text, a function of three addresses. Keep it while `address` is in use."""
+    """The compiled `@run` of some LLVM text, a function of three addresses. Keep it while `address` is in use."""
 
     def __init__(self, functions: str) -> None:
         lane_numbers = f"<{', '.join(f'i32 {lane}' for lane in range(vector_width()))}>"
@@ -28,7 +28,7 @@ class Native:
         with global_compiler_lock:  # LLVM's context is shared with numba
             self._jit = llvm.create_mcjit_compiler(llvm.parse_assembly(source), _target_machine())
             self._jit.finalize_object()
-            self.address: int = self._jit.get_function_address("kernel")
+            self.address: int = self._jit.get_function_address("run")
         self._function = _SIGNATURE(self.address)
 
     def __call__(self, first: int, second: int, third: int = 0) -> bool:
@@ -70,7 +70,7 @@ def compile_kernel(kernel: Kernel) -> Native:
         any_flag = f"%any{lane}"
     return Native(
         define("vector", parameters, [body, f"ret i32 {flag}"], _ALIGNED_SPILLS)
-        + define("kernel", parameters, [*calls, f"ret i32 {any_flag}"])
+        + define("run", parameters, [*calls, f"ret i32 {any_flag}"])
     )
 
 

@@ -2,7 +2,7 @@
 
 from math import pi
 
-from arena.lanes.maths import cos, log, sqrt, to_int
+from arena.lanes.maths import bounded, cos, log, sqrt, to_int
 from arena.lanes.value import Flag, Number
 from arena.lanes.vec import Vec
 
@@ -31,7 +31,8 @@ class Random:
 
     def integer(self, count: Number) -> Number:
         """A whole number from 0 to `count - 1`."""
-        return to_int(self.uniform() * count)
+        drawn = to_int(self.uniform() * count)
+        return bounded(drawn, 0, count) if type(count) is int and 0 <= count < 2**30 else drawn
 
     def chance(self, probability: Number) -> Flag:
         """A flag that holds with the given probability."""

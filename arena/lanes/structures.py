@@ -1,70 +1,18 @@
-"""Whole structures of game values (dataclasses, lists, tuples, dicts): walking them and choosing among them."""
+"""Whole structures of game values: listing their numbers, stacking them and choosing among them."""
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from copy import copy
-from dataclasses import fields, is_dataclass
-from functools import cached_property, reduce
-from types import SimpleNamespace
+from functools import reduce
 from typing import Any, TypeVar
 
 from arena.lanes.grid import Grid
+from arena.lanes.operations import FLAG
+from arena.lanes.parts import map_leaves
 from arena.lanes.value import Flag, Number, Value, is_number, select
 from arena.lanes.vec import Vec
+from arena.lanes.views import Switch, check_alike
 
 T = TypeVar("T")
-
-
-def _parts(structure: Any, path: str) -> dict[Any, Any]:
-    if isinstance(structure, list | tuple):
-        return dict(enumerate(structure))
-    if isinstance(structure, dict):
-        return structure
-    if isinstance(structure, SimpleNamespace):
-        return vars(structure)
-    if is_dataclass(structure):
-        parts = {field.name: getattr(structure, field.name) for field in fields(structure)}
-        for name in getattr(structure, "__dict__", ()):
-            if name not in parts and not isinstance(getattr(type(structure), name, None), cached_property):
-                raise TypeError(
-                    f"'{name}' is set on {path} but is no field of {type(structure).__name__}, so it would be lost. "
-                    f"Declare it with a type, as in `{name}: float = 0`, or use a local variable"
-                )
-        return parts
-    raise TypeError(
-        f"{path} is a {type(structure).__name__}. Compiled rules hold numbers, Vecs and Grids, "
-        "in dataclasses, lists, tuples and dicts; for anything else set `compiled = False` on the game"
-    )
-
-
-def map_leaves(function: Callable[..., Any], path: str, first: Any, *others: Any) -> Any:
-    """A structure like `first` that holds `function(path, leaf, *other leaves)` for each number and Grid."""
-    if is_number(first) and all(map(is_number, others)):  # the common cases, spared the comparing of shapes
-        return function(path, first, *others)
-    if type(first) is Vec and {Vec}.issuperset(map(type, others)):
-        xs, ys = zip(first, *others)
-        return Vec(map_leaves(function, f"{path}.x", *xs), map_leaves(function, f"{path}.y", *ys))
-    leaf = [is_number(x) or isinstance(x, Grid) for x in (first, *others)]
-    if all(leaf):
-        return function(path, first, *others)
-    parts = [{} if is_leaf else _parts(x, path) for is_leaf, x in zip(leaf, (first, *others))]
-    if any(leaf) or any(other.keys() != parts[0].keys() for other in parts):
-        shapes = ["a number" if is_leaf else f"{len(p)} parts ({type(x).__name__})"
-                  for is_leaf, p, x in zip(leaf, parts, (first, *others))]  # fmt: skip
-        raise TypeError(f"{path} must keep one shape, but is {' and then '.join(shapes)}")
-    indexed = isinstance(first, list | tuple | dict)
-    mapped = {
-        key: map_leaves(function, f"{path}[{key!r}]" if indexed else f"{path}.{key}", *[part[key] for part in parts])
-        for key in parts[0]
-    }
-    if isinstance(first, list | tuple):
-        return getattr(type(first), "_make", type(first))(mapped.values())
-    if isinstance(first, dict):
-        return mapped
-    result = copy(first)
-    for name, value in mapped.items():
-        object.__setattr__(result, name, value)  # frozen dataclasses too
-    return result
 
 
 def leaves(structure: Any, path: str = "state") -> dict[str, Any]:
@@ -88,43 +36,69 @@ def stack(structures: Sequence[T]) -> T:
     return map_leaves(stack_leaf, "state", *structures)
 
 
+def _flag(test: Any) -> Flag:
+    if type(test) is not Value:
+        return bool(test)
+    return test if test.kind == FLAG else test != 0
+
+
+def _last_that_holds(tests: Iterable[Flag], items: Sequence[T]) -> T:
+    """The last item whose test holds. The first has no test, and is taken when none does."""
+    varying: list[Flag] = []
+    options = [items[0]]
+    for test, item in zip(tests, items[1:]):
+        if type(test) is Value:
+            varying.append(_flag(test))
+            options.append(item)
+        elif test:
+            varying, options = [], [item]
+    if not varying:
+        return options[0]
+    check_alike(options)
+    return Switch(varying).choose(options)
+
+
 def where(test: Flag, a: Any, b: Any) -> Any:
     """`a` in the episodes where `test` holds and `b` in the others. Both may be whole structures of one shape."""
     if not isinstance(test, Value):
         return a if test else b
-    if type(a) is Vec and type(b) is Vec:  # the common case, spared the general walk
+    if is_number(a) and is_number(b):  # the common cases, spared the general walk
+        return select(test, a, b)
+    if type(a) is Vec and type(b) is Vec:
         return Vec(select(test, a.x, b.x), select(test, a.y, b.y))
+    return _last_that_holds([test], [b, a])
 
-    def choose(_: str, x: Any, y: Any) -> Any:
-        return x.merged(test, y) if isinstance(x, Grid) and isinstance(y, Grid) else select(test, x, y)
 
-    return map_leaves(choose, "the choice in where()", a, b)
+def blend(test: Flag, a: Any, b: Any) -> Any:
+    """`where` for the engine's own structures of numbers. It gives a copy, which is quicker to read than a view."""
+    if not isinstance(test, Value):
+        return a if test else b
+    return map_leaves(lambda _, x, y: select(test, x, y), "the sides", a, b)
 
 
 def pick(items: Sequence[T], index: Number) -> T:
     """`items[index]` for an index that is a game value. An index out of range gives the first item."""
-    picked = items[0]
-    for position, item in enumerate(items[1:], 1):
-        picked = where(index == position, item, picked)
-    return picked
+    if isinstance(items, Grid):
+        raise TypeError("a Grid takes a game value as it is. Write grid[i] for pick(grid, i)")
+    return _last_that_holds([index == position for position in range(1, len(items))], items)
 
 
 def best(items: Iterable[T], key: Callable[[T], Number]) -> T:
     """The item with the highest key; the first of them on a tie."""
-    winner, *others = items
-    highest = key(winner)
+    first, *others = items
+    highest, tests = key(first), []
     for item in others:
         rating = key(item)
-        better = rating > highest
-        winner, highest = where(better, item, winner), select(better, rating, highest)
-    return winner
+        tests.append(rating > highest)
+        highest = select(tests[-1], rating, highest)
+    return _last_that_holds(tests, [first, *others])
 
 
 def any_of(tests: Iterable[Flag]) -> Flag:
     """Whether at least one of the tests holds."""
-    return reduce(operator.or_, tests, False)
+    return reduce(operator.or_, map(_flag, tests), False)
 
 
 def all_of(tests: Iterable[Flag]) -> Flag:
     """Whether all of the tests hold."""
-    return reduce(operator.and_, tests, True)
+    return reduce(operator.and_, map(_flag, tests), True)

@@ -15,6 +15,18 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def end_with_parent(parent: int) -> None:
+    """Call it in a worker process, which would otherwise outlive a parent that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.25)
+        os._exit(1)
+
+    if os.getpid() != parent and os.name == "posix":  # on Windows a process keeps the id of a dead parent
+        threading.Thread(target=watch, daemon=True).start()
+
+
 @cache
 def _pool(helpers: int, process: int) -> ThreadPoolExecutor:
     """Keyed by process, as a forked child inherits the pool but not its threads."""

@@ -3,18 +3,24 @@
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
+import numpy as np
+
 from arena.errors import ArenaError, suggest
 from arena.game.blame import blame
 from arena.game.interface import Game
+from arena.game.reach import Reach
 from arena.gp.language import Language
 from arena.gp.machine import build_machine
 from arena.lanes.memory import Memory
 from arena.lanes.native import Native, compile_kernel
+from arena.lanes.overflow import line_of
+from arena.matches.audit import audit, refuse
 from arena.matches.plain_primitives import PlainPrimitive
-from arena.matches.rules import Rules
+from arena.matches.rules import OVERFLOW, Rules
+from arena.matches.states import StateRows
 
 
-class Kernels(NamedTuple):
+class CompiledRules(NamedTuple):
     start: Native
     sense: Native
     step: Native
@@ -22,6 +28,12 @@ class Kernels(NamedTuple):
 
 
 class Engine(Rules):
+    freezes_chance = False
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self._compiled: dict[int, CompiledRules] = {}
+
     def language(self, role: str) -> Language:
         return self.seats[self.side_of(role)].language
 
@@ -38,11 +50,33 @@ class Engine(Rules):
             for name in seat.noise:
                 self.noise(index, name, world, a, b)
 
-    @cached_property
-    def kernels(self) -> Kernels:
-        """For a compiled game only."""
-        with blame(self.game.path):
-            return Kernels(*map(compile_kernel, (self.start, self.sense, self.step, self.finish)))
+    @property
+    def kernels(self) -> CompiledRules:
+        """For a compiled game only. They are compiled again if its whole numbers prove larger than was assumed."""
+        if (level := self.prepared_for) not in self._compiled:
+            with blame(self.game.path):
+                kernels = map(compile_kernel, (self.start, self.sense, self.step, self.finish))
+                self._compiled.setdefault(level, CompiledRules(*kernels))
+        return self._compiled[level]
+
+    @property
+    def prepared_for(self) -> int:
+        return self.states.prepared_for if isinstance(self.states, StateRows) else 0
+
+    def prepare(self, world: np.ndarray) -> None:
+        """Have `kernels` suit the whole numbers that a world has come to hold."""
+        if isinstance(self.states, StateRows):
+            self.states.prepare(world)
+
+    def check_overflow(self, world: np.ndarray) -> None:
+        if self.guarded and (code := int(world[OVERFLOW].max())):
+            refuse(
+                self.game,
+                "A whole number outgrows 32 bits (±2,147,483,647) here, so it would not be the one that Python gives.",
+                line_of(code) or Reach(self.game).line_of_method("score"),
+                "Make it a decimal number (start from 1.0, or write x * 1.0), keep it small with minimum(), % or &, "
+                "split a board of bits over two numbers, or set `compiled = False` on the game.",
+            )
 
     @cached_property
     def noise_kernels(self) -> list[dict[str, Native]]:
@@ -87,4 +121,7 @@ class _Identity:
 
 @lru_cache(maxsize=16)
 def _engine(identity: _Identity) -> Engine:
-    return Engine(identity.game)
+    engine = Engine(identity.game)
+    if engine.guarded:
+        audit(engine)
+    return engine

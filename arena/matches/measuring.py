@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from arena.errors import about
 from arena.game.blame import blame
 from arena.gp.evaluate import evaluate_programs
 from arena.gp.machine import run_programs
@@ -24,7 +25,8 @@ def measure(engine: Engine, role: str, program: Program) -> dict[str, float]:
     with blame(engine.game.path):
         measures = engine.game.measures(policy)
         if not isinstance(measures, Mapping):
-            raise TypeError(f"measures() must return a dict of named numbers, not {type(measures).__name__}")
+            problem = f"measures() must return a dict of named numbers, not {type(measures).__name__}"
+            raise about("measures", TypeError(problem))
         return {str(name): float(value) for name, value in measures.items()}
 
 

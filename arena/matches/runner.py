@@ -1,5 +1,6 @@
 """Plays many matches: compiled games on threads, and the others on worker processes."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,9 +16,9 @@ from arena.lanes.jit import jit
 from arena.lanes.memory import allocate
 from arena.lanes.native import call
 from arena.lanes.operations import LANES
-from arena.lanes.threads import spread
+from arena.lanes.threads import end_with_parent, spread
 from arena.matches.engine import Engine, engine_for
-from arena.matches.rules import FITNESS, RESULT_COUNT, RESULTS, SCORES, START_ROWS, STEPS, WINS
+from arena.matches.rules import FITNESS, OVERFLOW, RESULT_COUNT, RESULTS, SCORES, START_ROWS, STEPS, WINS
 from arena.matches.starts import Seed, episode_starts
 from arena.matches.steppers import PlainStepper
 
@@ -66,6 +67,7 @@ class Runner:
 
     def _play_compiled(self, pairs: np.ndarray, starts: np.ndarray) -> np.ndarray:
         totals = np.zeros((len(pairs), 2, RESULT_COUNT))
+        prepared_for, worlds = self.engine.prepared_for, []
         kernels = tuple(native.address for native in (*self.engine.kernels, *self.engine.machines))
         sides = tuple(zip(self._codes, self._noises))
         ends = np.cumsum([self.engine.states.end, *(code.rows for code in self._codes)]).tolist()
@@ -75,8 +77,15 @@ class Runner:
             world, a, b = rows[: ends[0]], rows[ends[0] : ends[1]], rows[ends[1] :]
             results = world[RESULTS : RESULTS + RESULT_COUNT].view(np.float32)
             _play(kernels, *sides, pairs[begin:end], starts, world, a, b, results, totals[begin:end])
+            if self.engine.guarded:
+                self.engine.prepare(world)
+                worlds.extend([world] if world[OVERFLOW].any() else [])
 
         spread(play_chunk, len(pairs), self.threads)
+        if self.engine.prepared_for != prepared_for:  # these kernels could have missed an overflow
+            return self._play_compiled(pairs, starts)
+        for world in worlds:
+            self.engine.check_overflow(world)
         return totals
 
     @cached_property
@@ -96,7 +105,8 @@ class Runner:
         workers = self.threads if game.path and len(pairs) > 1 else 1
         source = (game.path, game.source, game.options) if workers > 1 else game
         jobs = (delayed(_play_plain)(source, [self.programs[0][a], self.programs[1][b]], starts) for a, b in pairs)
-        return np.reshape(Parallel(workers)(jobs), (-1, 2, RESULT_COUNT))
+        parallel = Parallel(workers, initializer=end_with_parent, initargs=(os.getpid(),))
+        return np.reshape(parallel(jobs), (-1, 2, RESULT_COUNT))
 
 
 def _play_plain(source: Any, programs: Sequence[Program], starts: np.ndarray) -> Any:

@@ -1,10 +1,12 @@
 """A strategy's view of a game: the registers in which it finds its players' senses and leaves their actions."""
 
-import keyword
 from collections.abc import Iterator, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
+
+from arena.errors import about
 from arena.game.interface import Game, Role
 from arena.gp.language import Language
 from arena.gp.machine import read_register, write_register
@@ -16,7 +18,7 @@ from arena.lanes.random import Random
 from arena.lanes.structures import pick, where
 from arena.lanes.value import Number, is_number
 from arena.lanes.vec import Vec
-from arena.matches.plain_primitives import own_primitive
+from arena.matches.plain_primitives import can_be_spelt, own_primitives
 
 NOISE = {"noise": NUMBER, "noise_vector": VECTOR}
 """The senses that the engine adds: fresh draws from -1 to 1 for each step, player and option."""
@@ -26,6 +28,8 @@ LEGAL = "(legal)"
 
 LOWEST_RATING = -3e38
 """What an option rated NaN counts as, which still beats an illegal one."""
+
+_MOST_NAMED_OPTIONS = 16
 
 Senses = list[dict[str, Number]]
 """One dict for each copy: player by player, and within a player option by option."""
@@ -41,7 +45,7 @@ def _sense_each(game: Game, role: Role, state: Any, side: int) -> Iterator[dict[
         for option in range(len(role.options)):
             of_option = _checked(game.sense_option(state, side, player, option), "sense_option")
             for name in senses.keys() & of_option.keys():
-                raise ValueError(f"sense() and sense_option() both give '{name}'. Rename one")
+                raise about(name, ValueError(f"sense() and sense_option() both give '{name}'. Rename one"))
             yield {**senses, **of_option, LEGAL: where(game.legal(state, side, player, option), 1, 0)}
         if not role.options:
             yield dict(senses)
@@ -49,18 +53,35 @@ def _sense_each(game: Game, role: Role, state: Any, side: int) -> Iterator[dict[
 
 def _checked(senses: Any, method: str) -> Mapping[str, Number]:
     if not isinstance(senses, Mapping):
-        raise TypeError(f"{method}() must return a dict of named numbers and Vecs, not {type(senses).__name__}")
+        problem = f"{method}() must return a dict of named numbers and Vecs, not {type(senses).__name__}"
+        raise about(method, TypeError(problem))
     return senses
 
 
 def _type_of(name: str, sense: Any) -> int:
     if not (is_number(sense) or isinstance(sense, Vec)):
-        raise TypeError(f"the sense '{name}' must be a number or a Vec, not {type(sense).__name__}")
+        raise about(name, TypeError(f"the sense '{name}' must be a number or a Vec, not {type(sense).__name__}"))
     return VECTOR if isinstance(sense, Vec) else NUMBER
 
 
 def _tamed(x: Number) -> Number:
     return Vec(_tamed(x.x), _tamed(x.y)) if type(x) is Vec else clip(where(x == x, x, 0.0), -1.0, 1.0)
+
+
+def _automatic_senses(role: Role, taken: set[str]) -> dict[str, int | None]:
+    senses: dict[str, int | None] = {}
+
+    def add(name: str, option: int | None) -> None:
+        while name in taken or name in senses:
+            name += "_"
+        senses[name] = option
+
+    if len(role.options) > 1:
+        add("option", None)
+    for index, option in enumerate(role.options if 1 < len(role.options) <= _MOST_NAMED_OPTIONS else ()):
+        name = "is_" + option.replace(" ", "_").replace("-", "_")
+        add(name if can_be_spelt(name) else f"is_option_{index}", index)
+    return senses
 
 
 class Seat:
@@ -76,25 +97,43 @@ class Seat:
         self.option_senses = list(game.sense_option(state, side, 0, 0)) if role.options else []
         """Those of `sense_names` that describe one option of the choice."""
         for name in [*self.sense_names, *role.actions]:
-            if not str(name).isidentifier() or keyword.iskeyword(name) or name in NOISE:
-                raise ValueError(f"{name!r} cannot name a sense or action: use a Python identifier other than 'noise'")
+            if not can_be_spelt(name) or name in NOISE:
+                problem = f"{name!r} cannot name a sense or action: use a Python identifier other than 'noise'"
+                raise about(name, ValueError(problem))
         for name in self.senses.keys() & role.actions.keys():
-            raise ValueError(f"'{name}' names both a sense and an action. Rename one")
+            raise about(name, ValueError(f"'{name}' names both a sense and an action. Rename one"))
+        self.automatic_senses = {} if self.option_senses else _automatic_senses(role, {*example, *role.actions})
+        """What tells options apart if the game does not: the option that each is 1 for, or None for the index."""
+        self._given = dict(self.senses)
+        self.senses |= dict.fromkeys(self.automatic_senses, NUMBER)
         actions = {name: VECTOR if kind is Vec else NUMBER for name, kind in role.actions.items()}
         has_vectors = VECTOR in [*self.senses.values(), *actions.values()]
         self.noise = {name: type_ for name, type_ in NOISE.items() if type_ == NUMBER or has_vectors}
-        primitives = PRIMITIVES + tuple(own_primitive(function, game.compiled) for function in game.primitives)
+        self.own_primitives = own_primitives(game.primitives, game.compiled)
         rarity = {LEGAL: float("inf"), "noise_vector": 2}
-        self.language = Language(self.senses | self.noise, actions, primitives, rarity)
+        self.language = Language(self.senses | self.noise, actions, PRIMITIVES + self.own_primitives, rarity)
         self.input_count = min(self.language.output_registers.values())
         """How many registers the senses and the noise take. The actions follow them."""
 
     def write_senses(self, memory: Memory, senses: Senses) -> None:
         for copy, named in enumerate(senses):
             types = {name: _type_of(name, sense) for name, sense in named.items()}
-            for name, _ in types.items() ^ self.senses.items():
-                raise TypeError(f"all players of a role must always get the same senses, but '{name}' comes and goes")
-            self._write(memory, copy, named)
+            for name, _ in types.items() ^ self._given.items():
+                problem = f"all players of a role must always get the same senses, but '{name}' comes and goes"
+                raise about(name, TypeError(problem))
+            self._write(memory, copy, named | self._automatic(copy % self.options))
+
+    def _automatic(self, option: int) -> dict[str, Number]:
+        return {name: option if at is None else int(option == at) for name, at in self.automatic_senses.items()}
+
+    def with_automatic_senses(self, inputs: np.ndarray) -> np.ndarray:
+        """Stored inputs (registers, situations, options), with the automatic senses put in if they lack them."""
+        if not self.automatic_senses or len(inputs) + len(self.automatic_senses) != self.input_count:
+            return inputs
+        values = np.array([list(self._automatic(option).values()) for option in range(self.options)], inputs.dtype)
+        added = values.T[:, None].repeat(inputs.shape[1], axis=1)
+        first = self.language.input_registers[LEGAL] + 1
+        return np.concatenate([inputs[:first], added, inputs[first:]])
 
     def write_noise(self, memory: Memory, name: str, random: Random) -> None:
         for copy in range(self.copies):

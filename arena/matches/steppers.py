@@ -75,6 +75,13 @@ class Stepper(ABC):
             rows[:] = wide.rows.reshape(rows.shape)
 
     def _run(self, kernel: str) -> bool:
+        flag = self._call(kernel)
+        if self.engine.guarded:
+            self.engine.check_overflow(self.memories[0].rows)
+            self.engine.prepare(self.memories[0].rows)
+        return flag
+
+    def _call(self, kernel: str) -> bool:
         with blame(self.engine.game.path):
             return run(getattr(self.engine, kernel), *self.memories)
 
@@ -115,7 +122,7 @@ class CompiledStepper(Stepper):
         for machine, registers, instructions in self._calls:
             machine(registers, instructions)
 
-    def _run(self, kernel: str) -> bool:
+    def _call(self, kernel: str) -> bool:
         return getattr(self.engine.kernels, kernel)(*self._addresses)
 
 
@@ -136,7 +143,7 @@ class PlainStepper(CompiledStepper):
         if self.engine.has_plain_primitives:
             self._evaluate()
 
-    _run = Stepper._run
+    _call = Stepper._call
 
 
 def stepper_for(engine: Engine, programs: Sequence[Program]) -> Stepper:

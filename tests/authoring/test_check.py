@@ -58,7 +58,6 @@ FAULTS = {
     "stronger side": swap("* THRUST", "* THRUST * (1 + side)", "biased"),
     "constant sense": swap(ROOM, "state.ring * 0,", "'room'", '"room": state.ring * 0', "never varied"),
     "all draws": swap(SCORE, "lead = 0", "draws", "def score"),
-    "~ in the score": swap("return lead, -lead", "return lead + ~self.over(state), -lead", "flag == 0"),
     "draw raises": swap("Disc((0, 0), 1,", "Disc((0, 0), state.size,", "AttributeError", "state.size"),
     "colour": swap('"stripe"', '"strip"', "not 'strip'", "def draw"),
     "NaN shape": swap("Disc((0, 0), 1,", "Disc((0, 0), math.nan,", "the radius of a Disc is NaN"),

@@ -85,7 +85,7 @@ def test_workers_change_nothing_and_a_rule_that_raises_loses_no_run(cli, tmp_pat
     assert "AssertionError: sprung" in str(raised.value)
     assert "joblib" not in str(raised.value)
     edit(path, (trap, ""))
-    assert cli("resume", "broken", "--threads", 2, "--json").json["generations"] == 4
+    assert cli("resume", "broken", "--game", path, "--threads", 2, "--json").json["generations"] == 4
     assert history("broken") == history("whole")
 
 

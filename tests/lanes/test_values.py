@@ -64,7 +64,7 @@ def test_whole_numbers_are_pythons_wrapped_to_32_bits(function):
     def expected(a, b):
         if b == 0 and function in (operator.floordiv, operator.mod):
             return a if function is operator.mod else 0
-        exact = function(a, b % 32 if function in (operator.lshift, operator.rshift) else b)
+        exact = function(a, (min(b, 32) if b >= 0 else b % 32) if function in BITWISE[-2:] else b)
         return (exact + 2**31) % 2**32 - 2**31
 
     assert on_both_back_ends(function, INT, INTS, INT) == [expected(a, b) for a, b in product(INTS, INTS)]

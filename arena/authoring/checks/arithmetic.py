@@ -1,16 +1,18 @@
 """Checks that the numbers stay finite, and that compiled rules give the same ones as NumPy."""
 
-import re
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from arena.authoring.checks.findings import Findings
-from arena.authoring.checks.snapshots import NOT_FINITE, snapshot
 from arena.errors import GameError
+from arena.game.snapshots import NOT_FINITE, snapshot
+from arena.lanes.grid import Grid
 from arena.lanes.operations import FLOAT
-from arena.lanes.structures import map_leaves
+from arena.lanes.parts import field_of, map_leaves
+from arena.lanes.probe import CodeLine, Probe, probing
+from arena.lanes.structures import leaves
 from arena.lanes.value import is_number, kind_of
 from arena.matches.engine import Engine
 from arena.matches.rules import ALIVE, FITNESS, RESULTS, SCORES
@@ -34,8 +36,9 @@ class Arithmetic:
         self._paths: dict[int, str] = {}
         self._decimals: list[int] = []
         if isinstance(states := engine.states, StateRows):
-            for (path, first), end in zip(states.rows.items(), [*list(states.rows.values())[1:], states.end]):
-                rows = range(first, max(first + 1, end - 1))  # without the spare cell of a Grid
+            for path, leaf in leaves(states.example).items():
+                cells = leaf.width * leaf.height if isinstance(leaf, Grid) else 1
+                rows = range(states.rows[path], states.rows[path] + cells)
                 self._paths |= dict.fromkeys(rows, path)
                 self._decimals += rows if states.kinds[path] == FLOAT else []
         self._sentinels: set[str] = set()
@@ -53,8 +56,8 @@ class Arithmetic:
         for path, text, lane in self._wild_fields(stepper, alive) if compiled or not going or clock % 16 == 0 else ():
             if text == "nan" or path not in self._sentinels:
                 line = self._line_that_makes(text, stepper, before, lane) if compiled else None
-                line = line or self.source.line_of(re.findall(r"[a-zA-Z_]\w*", path.removesuffix(".x"))[-1])
-                self._report(f"{path} is {text} after step {clock + 1}", label, line)
+                field = self.source.line_of(field_of(path))
+                self._report(f"{path} is {text} after step {clock + 1}", label, line or field)
         for method, row in (("score", SCORES), ("shaping", FITNESS)) if not going else ():
             if not np.isfinite(stepper.results[row : row + 2]).all():
                 self._report(f"{method}() is NaN or infinite", label, self.source.line_of(method))
@@ -95,7 +98,7 @@ class Arithmetic:
             if isinstance(error.__cause__, ArithmeticError):  # any other may only mean that no such state can arise
                 self.findings.add(f"With {_ONE_SPOT}: {error}", None, _STAY_FINITE)
 
-    def _report(self, what: str, label: str, line: int | None) -> None:
+    def _report(self, what: str, label: str, line: int | CodeLine | None) -> None:
         if not self.findings.problems:  # the first NaN causes the others
             self.findings.add(f"The numbers do not stay finite: with {label}, {what}.", line, _STAY_FINITE)
 
@@ -115,9 +118,12 @@ class Arithmetic:
             memory.rows[:] = rows[: len(memory.rows)]
         return twin
 
-    def _line_that_makes(self, text: str, stepper: Stepper, before: list[np.ndarray], lane: int) -> int | None:
+    def _line_that_makes(self, text: str, stepper: Stepper, before: list[np.ndarray], lane: int) -> CodeLine | None:
         twin = self._on_numpy(stepper, [rows[:, lane : lane + 1] for rows in before])
-        return self.source.first_line(twin.advance, lambda variables: text in snapshot(variables).values())
+        lines: dict[str, CodeLine | None] = {}
+        with probing(Probe(not_finite=lines)):
+            twin.advance()
+        return lines.get(text) or next(filter(None, lines.values()), None)
 
     def _compare(self, stepper: Stepper, before: list[np.ndarray], alive: np.ndarray) -> None:
         """Take the same step on NumPy, from senses to results."""
@@ -131,7 +137,7 @@ class Arithmetic:
             self.findings.add(
                 f"The compiled rules and the same rules on NumPy disagree about {what}.",
                 self.source.line_of("sense" if any(senses) else "step"),
-                "The rules must do the same at every call, and must not look inside a game value (.data, isinstance).",
+                "The rules must do the same at every call, and must not look inside a game value (.data, str).",
             )
 
 

@@ -1,21 +1,20 @@
 """Checks that an episode depends on its seed and its strategies alone."""
 
-import sys
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice, product
-from typing import Any
 
 import numpy as np
 
 from arena.authoring.checks.findings import Allowance, Cast, Findings
-from arena.authoring.checks.snapshots import Snapshot, changed, snapshot
 from arena.game.blame import blame
-from arena.game.global_random import FROZEN, USE_RANDOM, generator_marks
+from arena.game.global_random import USE_RANDOM
 from arena.game.interface import Game
 from arena.game.loader import load_afresh
+from arena.game.snapshots import Snapshot, changed, snapshot
 from arena.lanes.memory import run
+from arena.lanes.probe import Probe, probing
+from arena.matches.audit import KEEP_IN_STATE, NO_OTHER_CHANCE, Kept, line_of_chance
 from arena.matches.engine import Engine
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import NumpyStepper, PlainStepper, Stepper
@@ -26,19 +25,12 @@ _MOMENTS = {True: 3, False: 2_000}
 
 @contextmanager
 def watching_global_random(findings: Findings) -> Iterator[None]:
-    """Catch a draw too rare for `check_determinism`."""
-    marks = generator_marks()
-    yield
-    if marks != generator_marks() and not findings.problems:
-        findings.add("The rules sometimes use a global `random`.", findings.source.line_of("step"), USE_RANDOM)
-
-
-def _kept(game: Game) -> Snapshot:
-    """All that outlives an episode: the game's attributes, and its file's variables."""
-    attributes = {**vars(type(game)), **vars(game)}
-    variables = vars(sys.modules[type(game).__module__]) if game.path else {}
-    named = {f"self.{name}": value for name, value in attributes.items() if not name.startswith("__")}
-    return snapshot(named | {name: value for name, value in variables.items() if not name.startswith("__")})
+    """For an uncompiled game, whose rules may reach a draw only now and then. It replaces the faults that it causes."""
+    with probing(Probe()) as probe:
+        yield
+    for generator, line in list(probe.global_draws.items())[:1]:
+        findings.problems.clear()
+        findings.add(f"The rules use {generator}, so a seed does not fix the result.", line, USE_RANDOM)
 
 
 def _moments(engine: Engine, cast: Cast, seed: int) -> Iterator[Stepper]:
@@ -69,40 +61,22 @@ def _look(stepper: Stepper) -> Snapshot:
 
 def check_determinism(game: Game, cast: Cast, seed: int, findings: Findings) -> None:
     engine = Engine(load_afresh(game))
-    marks, kept, looks = generator_marks(), _kept(engine.game), []
-    allowance, altered = Allowance(0.3), list[str]()
-    for stepper in islice(_moments(engine, cast, seed), _MOMENTS[bool(game.compiled)]):
+    moments = islice(_moments(engine, cast, seed), _MOMENTS[bool(game.compiled)])
+    looks = [_look(next(moments))]
+    kept, allowance = Kept(engine.game), Allowance(0.3)
+    for stepper in moments:
         looks.append(_look(stepper))
         if len(looks).bit_count() == 1 or allowance.spent:  # ever more seldom, as it may be large
-            now = _kept(engine.game)
-            kept, altered = now, altered + changed(kept, now)
-        if generator_marks() != marks or altered or (allowance.spent and len(looks) > 2):
+            kept.look_again()
+        if kept.altered or (allowance.spent and len(looks) > 2):
             break
-    altered += changed(kept, _kept(engine.game))
-
-    def replay(on: Engine, moments: int = len(looks)) -> Callable[[], object]:
-        return lambda: deque(islice(_moments(on, cast, seed), moments), 0)
-
-    def line_that_alters(probe: Callable[[Game], Any]) -> int | None:
-        fresh = Engine(load_afresh(game))
-        before = probe(fresh.game)
-        return findings.source.first_line(replay(fresh), lambda _: probe(fresh.game) != before)
-
-    frozen = FROZEN if game.compiled else ""
-    if marks != generator_marks():
-        whose = "Python's global `random`" if marks[0] != generator_marks()[0] else "NumPy's global `random`"
-        line = line_that_alters(lambda _: generator_marks())
-        findings.add(f"The rules use {whose}, so a seed does not fix the result.{frozen}", line, USE_RANDOM)
-    elif altered:
-        line = line_that_alters(lambda fresh: _kept(fresh).get(altered[0]))
-        what = f"The rules change {altered[0]}, which all episodes share.{frozen}"
-        findings.add(what, line, "Keep it in the state that start() returns, and draw only from the given `random`.")
-    else:
-        again = Engine(load_afresh(game))
-        for moment, (look, stepper) in enumerate(zip(looks, _moments(again, cast, seed)), 1):
-            if differences := changed(look, _look(stepper)):
-                trails = [findings.source.follow(replay(each, moment), snapshot) for each in (engine, again)]
-                line = next((a[0] for a, b in zip(*trails) if a[0] != b[0] or changed(a[1], b[1])), None)
-                what = f"The game is not deterministic: played twice from one seed, {differences[0].strip()} differs."
-                findings.add(what, line, f"Use no clock and no other source of chance. {USE_RANDOM}")
-                return
+    kept.look_again()
+    if kept.altered:
+        findings.add(f"The rules change {kept.altered[0]}, which all episodes share.", kept.line, KEEP_IN_STATE)
+        return
+    again = Engine(load_afresh(game))
+    for look, stepper in zip(looks, _moments(again, cast, seed)):
+        if differences := changed(look, _look(stepper)):
+            what = f"The game is not deterministic: played twice from one seed, {differences[0].strip()} differs."
+            findings.add(what, line_of_chance(game), NO_OTHER_CHANCE)
+            return

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from arena.authoring.checks.findings import Allowance, Cast, Findings
-from arena.authoring.checks.snapshots import changed, snapshot
 from arena.game.interface import Game
 from arena.game.shapes import FAR, Shape
+from arena.game.snapshots import changed, snapshot
 from arena.gp.programs import Programs
 from arena.lanes.value import is_number
 from arena.matches.engine import Engine
@@ -52,7 +52,7 @@ def check_drawing(engine: Engine, cast: Cast, seed: int, findings: Findings) -> 
             findings.add(
                 f"score() gives {tuple(played.tolist())} in a match, but {episode.scores} when it is watched.",
                 findings.source.line_of("score"),
-                "The viewer calls it on plain numbers, where ~True is -2. Write `flag == 0` for `~flag`.",
+                "The viewer calls it on plain numbers, so it must give the same for those as for game values.",
             )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from arena.game.source import Source
 from arena.gp.programs import Program
+from arena.lanes.probe import CodeLine
 
 Cast = Sequence[Mapping[str, Program]]
 """For each side, its scripted strategies by name. `random` is among them."""
@@ -18,7 +19,7 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     """What is worth knowing, but may well be meant."""
 
-    def add(self, what: str, line: int | None, fix: str, sure: bool = True) -> None:
+    def add(self, what: str, line: int | CodeLine | None, fix: str, sure: bool = True) -> None:
         (self.problems if sure else self.notes).append(f"{what}\n{self.source.quote(line)}{fix}")
 
 

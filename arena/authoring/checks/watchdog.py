@@ -1,6 +1,5 @@
 """Runs a game's code so that a rule which never returns is reported, and not waited for."""
 
-import ctypes
 import sys
 import time
 import traceback
@@ -14,16 +13,13 @@ from arena.errors import GameError
 from arena.game.blame import authors_lines
 from arena.game.interface import Game
 from arena.game.loader import GAME_MODULE
+from arena.game.spellings import abandoned
 
 T = TypeVar("T")
 
 RULE_SECONDS = 4.0
 IMPORT_SECONDS = 30.0
 """Large libraries are slow to import, and those that compile are slow at their first call."""
-
-
-class _Stopped(BaseException):
-    """Not an Exception, which the stuck rule might catch."""
 
 
 def watched(work: Callable[[], T]) -> T:
@@ -42,7 +38,7 @@ def watched(work: Callable[[], T]) -> T:
         _watch(thread)
     finally:
         if thread.is_alive():
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Stopped))
+            abandoned.add(thread)  # a loop in the rules then ends at its next turn
             thread.join(1)
     return result.result()
 

@@ -16,6 +16,7 @@ from arena.gp.programs import Program
 from arena.matches.engine import Engine, engine_for
 from arena.matches.episode import Episode
 from arena.matches.finding import find_strategy
+from arena.matches.players import SteeredPlayer
 
 
 def play(engine: Engine, program: Program, rollouts: int, opening: int, seed: int, index: int) -> float:
@@ -24,11 +25,12 @@ def play(engine: Engine, program: Program, rollouts: int, opening: int, seed: in
     evaluator = pyspiel.RandomRolloutEvaluator(1, seed + index)
     search = pyspiel.MCTSBot(game, evaluator, 2.0, rollouts, 1000, True, seed + index, False)
     moves = np.random.default_rng([seed, index // 2]).integers(7, size=opening).tolist()
-    state, episode, own_side = game.new_initial_state(), Episode(engine, [program] * 2, seed, index), index % 2
+    state, own_side = game.new_initial_state(), index % 2
+    episode = Episode(engine, [SteeredPlayer(program)] * 2, seed, index)
     while not episode.over:
         side = state.current_player()
         if moves or side != own_side:
-            episode.override(side, 0, {"column": moves.pop(0) if moves else search.step(state)})
+            episode.steer(side, 0, {"column": moves.pop(0) if moves else search.step(state)})
         state.apply_action(episode.actions(side, 0)["column"])
         episode.advance()
     if not state.is_terminal() or list(episode.scores) != state.returns():

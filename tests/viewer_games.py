@@ -70,8 +70,8 @@ class Window:
         return self.viewer.playback
 
     @property
-    def reel(self):
-        return self.playback.reels[0]
+    def timeline(self):
+        return self.playback.timelines[0]
 
     def send(self, kind, **details):
         self.controls.handle(pygame.Event(kind, details))

@@ -30,17 +30,15 @@ def parallel_env(
     from arena.adapters.pettingzoo_env import ArenaEnv
 
     engine = engine_of(game, options)
-    programs = [find_strategy("random", engine, seat.role.name).compile(engine) for seat in engine.seats]
     if opponent is None:
         if side is not None:
             raise ArenaError("With a side, name the opponent that plays the other, such as opponent='random'.")
-        return ArenaEnv(engine, programs, {}, render_mode)
+        return ArenaEnv(engine, {}, render_mode)
     ours = _free_side(engine, opponent) if side is None else engine.side_of(side) if isinstance(side, str) else side
     if ours not in (0, 1):
         raise ArenaError(f"A side is 0, 1 or the name of a role, not {side!r}.")
     theirs = find_strategy(opponent, engine, engine.seats[1 - ours].role.name)
-    programs[1 - ours] = theirs.compile(engine)
-    return ArenaEnv(engine, programs, {1 - ours: theirs.name}, render_mode)
+    return ArenaEnv(engine, {1 - ours: theirs}, render_mode)
 
 
 def _free_side(engine: Engine, opponent: StrategyLike) -> int:

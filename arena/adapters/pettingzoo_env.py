@@ -1,7 +1,7 @@
 """The PettingZoo environment that `arena.parallel_env` makes. Only this module imports PettingZoo."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -10,12 +10,13 @@ from pettingzoo import ParallelEnv
 from arena.errors import ArenaError
 from arena.game.blame import blame
 from arena.game.interface import Choice, Role
-from arena.gp.programs import Program
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
 from arena.matches.engine import Engine
 from arena.matches.episode import Episode
+from arena.matches.players import SteeredPlayer
 from arena.matches.seats import Seat
+from arena.matches.strategies import Strategy
 from arena.render.clips import pixels_of
 
 PerAgent = dict[str, Any]
@@ -25,18 +26,29 @@ def _parts(name: str, is_vector: object) -> list[str]:
     return [f"{name}.x", f"{name}.y"] if is_vector else [name]
 
 
-def _sense_layout(seat: Seat) -> list[tuple[int, list[str]]]:
-    """The option to ask and the senses to take from it: first those of the player, then each option's own."""
-    shared = [name for name in seat.sense_names if name not in seat.option_senses]
-    return [(0, shared), *((option, seat.option_senses) for option in range(len(seat.role.options)))]
+class _Layout(NamedTuple):
+    """For each number of an observation: its name, and the option and the register that hold it."""
+
+    names: list[str]
+    options: np.ndarray
+    registers: np.ndarray
+
+
+def _layout(seat: Seat) -> _Layout:
+    """First the player's senses, and then each option's own."""
+    senses = [(name, 0, "") for name in seat.sense_names if name not in seat.option_senses]
+    senses += [(name, option, f"[{option}]") for option in range(seat.options) for name in seat.option_senses]
+    names, options, registers = [], [], []
+    for name, option, suffix in senses:
+        for register, part in enumerate(_parts(name, seat.senses[name]), seat.language.input_registers[name]):
+            names.append(part + suffix)
+            options.append(option)
+            registers.append(register)
+    return _Layout(names, np.array(options, int), np.array(registers, int))
 
 
 def _action_parts(role: Role) -> list[str]:
     return [part for name, kind in role.actions.items() if name != role.choice for part in _parts(name, kind is Vec)]
-
-
-def _flat(values: Iterable[Number]) -> np.ndarray:
-    return np.array([part for value in values for part in (value if isinstance(value, Vec) else [value])], np.float32)
 
 
 def _mask_key(role: Role) -> str:
@@ -47,15 +59,16 @@ def _mask_key(role: Role) -> str:
 class ArenaEnv(ParallelEnv):
     """An agent's reward is the change in its side's score, without shaping."""
 
-    def __init__(
-        self, engine: Engine, programs: Sequence[Program], opponents: Mapping[int, str], render_mode: str | None
-    ) -> None:
-        """`opponents` has the name of the strategy on each side that is left to its program."""
+    def __init__(self, engine: Engine, opponents: Mapping[int, Strategy], render_mode: str | None) -> None:
+        """`opponents` is by side. The agents steer the other sides."""
         self.metadata = {"name": engine.game.name, "render_modes": ["rgb_array"], "render_fps": engine.game.pace}
         if render_mode not in (None, "rgb_array"):
             raise ArenaError(f"render_mode is 'rgb_array' or None, not {render_mode!r}.")
-        self.render_mode, self._opponents = render_mode, opponents
-        self._engine, self._programs = engine, programs
+        self.render_mode, self._engine = render_mode, engine
+        sides = range(len(engine.seats))
+        self._lineup = [opponents[side].compile(engine) if side in opponents else SteeredPlayer() for side in sides]
+        self._names = [opponents[side].name if side in opponents else "agents" for side in sides]
+        self._layouts = [_layout(seat) for seat in engine.seats]
         self._places = {
             f"{seat.role.name}_{player + side * seat.role.players * engine.symmetric}": (side, player)
             for side, seat in enumerate(engine.seats)
@@ -76,13 +89,7 @@ class ArenaEnv(ParallelEnv):
 
     def observation_names(self, agent: str) -> list[str]:
         """What each number of an observation is, such as `ball.x`, or `wins[3]` for a sense of an option."""
-        seat = self._seat(agent)
-        return [
-            part + (f"[{option}]" if name in seat.option_senses else "")
-            for option, names in _sense_layout(seat)
-            for name in names
-            for part in _parts(name, seat.senses[name])
-        ]
+        return list(self._layouts[self._places[agent][0]].names)
 
     def action_names(self, agent: str) -> list[str]:
         """What each number of an action is, leaving out the choice."""
@@ -91,7 +98,7 @@ class ArenaEnv(ParallelEnv):
     def reset(self, seed: int | None = None, options: dict | None = None) -> tuple[PerAgent, PerAgent]:
         if seed is not None:
             self._rng = np.random.default_rng(seed)
-        self._episode = Episode(self._engine, self._programs, int(self._rng.integers(2**63)))
+        self._episode = Episode(self._engine, self._lineup, int(self._rng.integers(2**63)))
         self._paid = (0.0, 0.0)
         self.agents = list(self.possible_agents)
         return self._observations(), self._infos()
@@ -102,7 +109,7 @@ class ArenaEnv(ParallelEnv):
         episode, turn = self._episode, self._episode.turn
         for agent, (side, player) in self._places.items():
             if turn in (None, side):
-                episode.override(side, player, self._named_actions(agent, actions.get(agent)))
+                episode.steer(side, player, self._named_actions(agent, actions.get(agent)))
         episode.advance()
         terminated = False
         if episode.over:
@@ -124,7 +131,7 @@ class ArenaEnv(ParallelEnv):
         """The present step as the viewer shows it: uint8 (height, width, 3)."""
         if not hasattr(self, "_episode"):
             raise ArenaError("There is nothing to render yet. Call reset() first.")
-        return pixels_of(self._episode, [self._opponents.get(side, "agents") for side in (0, 1)])
+        return pixels_of(self._episode, self._names)
 
     def _seat(self, agent: str) -> Seat:
         return self._engine.seats[self._places[agent][0]]
@@ -164,15 +171,12 @@ class ArenaEnv(ParallelEnv):
     def _observations(self) -> PerAgent:
         observations: PerAgent = {}
         for agent, (side, player) in self._places.items():
-            seat, values = self._seat(agent), []
-            for option, names in _sense_layout(seat):
-                senses = self._episode.senses(side, player, option)
-                values += [senses[name] for name in names]
-            observations[agent] = _flat(values)
-            if seat.role.options:
-                mask = np.array(self._episode.legal(side, player), np.int8)
+            view, layout = self._episode.view(side), self._layouts[side]
+            observations[agent] = view.registers[0, player, layout.options, layout.registers]
+            if view.seat.role.options:
+                mask = view.legal[0, player].astype(np.int8)
                 mask[0] |= not mask.any()  # with no legal option, the rules get the first
-                observations[agent] = {"observation": observations[agent], _mask_key(seat.role): mask}
+                observations[agent] = {"observation": observations[agent], _mask_key(view.seat.role): mask}
         return observations
 
     def _infos(self) -> PerAgent:

@@ -31,7 +31,7 @@ class Native:
             self.address: int = self._jit.get_function_address("run")
         self._function = _SIGNATURE(self.address)
 
-    def __call__(self, first: int, second: int, third: int = 0) -> bool:
+    def __call__(self, first: int, second: int = 0, third: int = 0) -> bool:
         return bool(self._function(first, second, third))
 
 
@@ -58,8 +58,22 @@ def _target_machine() -> Any:
 
 
 def compile_kernel(kernel: Kernel) -> Native:
-    """Compile a kernel of three memories."""
+    """Compile a kernel of three memories, to be called with their addresses."""
     pointers = ["%first", "%second", "%third"]
+    return _compile(kernel, pointers, ", ".join(f"ptr noalias {pointer}" for pointer in pointers), [])
+
+
+def compile_table_kernel(kernel: Kernel, memories: int) -> Native:
+    """Compile a kernel of any number of memories, to be called with the address of a table of their addresses."""
+    pointers, loads = [f"%memory{index}." for index in range(memories)], []
+    for index, pointer in enumerate(pointers):
+        loads.append(f"%entry{index} = getelementptr ptr, ptr %table, i64 {index}")
+        loads.append(f"{pointer} = load ptr, ptr %entry{index}")
+    return _compile(kernel, pointers, "ptr %table, ptr %second, ptr %third", loads)
+
+
+def _compile(kernel: Kernel, pointers: list[str], entry_parameters: str, entry_lines: list[str]) -> Native:
+    """The entry's parameters and first lines must define `pointers`."""
     body, flag = trace(kernel, pointers)
     parameters = ", ".join(f"ptr noalias {pointer}" for pointer in pointers)
     calls, any_flag = [], "0"
@@ -70,7 +84,7 @@ def compile_kernel(kernel: Kernel) -> Native:
         any_flag = f"%any{lane}"
     return Native(
         define("vector", parameters, [body, f"ret i32 {flag}"], _ALIGNED_SPILLS)
-        + define("run", parameters, [*calls, f"ret i32 {any_flag}"])
+        + define("run", entry_parameters, [*entry_lines, *calls, f"ret i32 {any_flag}"])
     )
 
 

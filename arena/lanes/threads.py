@@ -6,6 +6,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
 
 _SHORTEST, _LONGEST = 0.0003, 0.015
 """Seconds in a chunk: long enough to hide the cost of handing it out, short enough to answer Ctrl-C at once."""
@@ -58,11 +63,48 @@ def spread(work: Callable[[int, int], object], count: int, threads: int) -> None
             with lock:
                 taken = count  # after an error or Ctrl-C the other threads stop too
 
-    helpers = [_pool(threads - 1, os.getpid()).submit(take_chunks) for _ in range(min(threads, count) - 1)]
+    _run_together(take_chunks, min(threads, count), threads)
+
+
+def share(work: Callable[[np.ndarray, int], object], count: int, threads: int) -> None:
+    """As `spread`, for items of uneven length. Compiled code takes them one at a time, so no thread waits for long.
+
+    `work(taken, quota)` calls `take_next(taken)` up to `quota` times, and stops when that gives `count` or more.
+    """
+    taken = np.zeros(1, np.int64)
+
+    def take_items() -> None:
+        quota = 1
+        try:
+            while taken[0] < count:
+                began = time.perf_counter()
+                work(taken, quota)
+                quota = max(int(quota * _LONGEST / max(time.perf_counter() - began, 1e-6)), 1)
+        finally:
+            taken[0] = count  # after an error or Ctrl-C the other threads stop too
+
+    _run_together(take_items, min(threads, count), threads)
+
+
+@intrinsic
+def take_next(context: Any, taken: Any) -> Any:
+    """In numba code, add 1 to `taken[0]` and return what it was, in one step that no other thread can come between."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        return builder.atomic_rmw("add", array.data, context.get_constant(types.int64, 1), "monotonic")
+
+    return types.int64(taken), generate
+
+
+def _run_together(task: Callable[[], None], copies: int, threads: int) -> None:
+    """Run `task` here and on other threads. A copy that has not begun when ours ends is dropped."""
+    helpers = [_pool(threads - 1, os.getpid()).submit(task) for _ in range(copies - 1)]
     try:
-        take_chunks()
+        task()
     finally:
-        wait([helper for helper in helpers if not helper.cancel()])
-    for helper in helpers:
-        if not helper.cancelled():
-            helper.result()
+        begun = [helper for helper in helpers if not helper.cancel()]
+        if begun:
+            wait(begun)
+    for helper in begun:
+        helper.result()

@@ -1,1 +1,9 @@
-"""Games and the playing of them."""
+"""Plays matches. The files, from the bottom up:
+
+- A game made ready to play: `states`, `seats`, `choosing`, `plain_primitives`, `rules` and `engine`.
+- Who acts, and on what memory: `players` and `batches`.
+- Playing: `runner` gives results, through `compiled_loop` or `steppers`, from `starts`. `episode` goes step by step.
+- What is kept of play: `recordings` and `replays`. What is learnt from it: `distinct` and `measuring`.
+- Strategies as users name them: `strategies`, `game_runs`, `finding` and `stored_language`.
+- The public calls: `playing`, `cross_play` and `showing`.
+"""

@@ -68,7 +68,7 @@ def _trace(rules: Rules, probe: Probe, kept: Kept | None = None) -> Probe:
     """Run every rule through Python once, as compiling does."""
     with probing(probe):
         for kernel in (rules.start, rules.sense, rules.step, rules.finish):
-            kernel(TracedMemory("world"), TracedMemory("a"), TracedMemory("b"))
+            kernel(*rules.traced_memories())
             if kept:
                 kept.look_again()
         registers = TracedMemory("registers")

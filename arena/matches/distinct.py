@@ -68,8 +68,7 @@ def distinct_episodes(
 
 
 def _reads_noise(seat: Seat, programs: Programs) -> np.ndarray:
-    symbols = [seat.language.first_input + seat.language.input_names.index(name) for name in seat.noise]
-    return np.any([programs.contain(symbol) for symbol in symbols], axis=0)
+    return np.any([programs.contain(seat.language.input_symbol(name)) for name in seat.noise], axis=0)
 
 
 def _starts_all_differ(engine: Engine, programs: Sequence[Program], starts: np.ndarray) -> bool:
@@ -134,7 +133,7 @@ def _state_hash(stepper: Stepper) -> np.ndarray:
 
 def _answers_hash(stepper: Stepper) -> np.ndarray:
     rows = [
-        memory.rows[seat.input_count * seat.copies : seat.language.fixed_registers * seat.copies]
+        memory.rows[seat.input_count * seat.copies : seat.rows]
         for seat, memory in zip(stepper.engine.seats, stepper.memories[1:])
     ]
     return _rows_hash(np.vstack(rows))

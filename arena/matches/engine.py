@@ -1,23 +1,28 @@
 """A game made ready to play: its rules, its languages and, once they are needed, its compiled kernels."""
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache, partial
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from arena.errors import ArenaError, suggest
 from arena.game.blame import blame
 from arena.game.interface import Game
+from arena.game.loader import GAME_MODULE, from_source, renamed
 from arena.game.reach import Reach
 from arena.gp.language import Language
 from arena.gp.machine import build_machine
-from arena.lanes.memory import Memory
-from arena.lanes.native import Native, compile_kernel
+from arena.lanes.memory import Kernel, Memory
+from arena.lanes.native import Native, compile_table_kernel
 from arena.lanes.overflow import line_of
 from arena.matches.audit import audit, refuse
 from arena.matches.plain_primitives import PlainPrimitive
 from arena.matches.rules import OVERFLOW, Rules
 from arena.matches.states import StateRows
+
+T = TypeVar("T")
 
 
 class CompiledRules(NamedTuple):
@@ -43,19 +48,23 @@ class Engine(Rules):
             raise ArenaError(f"{self.game.name} has no role '{role}'. {suggest(role, names)}")
         return names.index(role)
 
-    def observe(self, world: Memory, a: Memory, b: Memory) -> None:
+    def for_each_seat(self, by_role: Sequence[T]) -> list[T]:
+        """With one role, all the seats may share one item."""
+        return list(by_role) * (len(self.seats) // len(by_role))
+
+    def observe(self, world: Memory, *seats: Memory) -> None:
         """All that strategies read, in one kernel, for running on NumPy."""
-        self.sense(world, a, b)
+        self.sense(world, *seats)
         for index, seat in enumerate(self.seats):
             for name in seat.noise:
-                self.noise(index, name, world, a, b)
+                self.noise(index, name, world, *seats)
 
     @property
     def kernels(self) -> CompiledRules:
         """For a compiled game only. They are compiled again if its whole numbers prove larger than was assumed."""
         if (level := self.prepared_for) not in self._compiled:
             with blame(self.game.path):
-                kernels = map(compile_kernel, (self.start, self.sense, self.step, self.finish))
+                kernels = map(self._compile, (self.start, self.sense, self.step, self.finish))
                 self._compiled.setdefault(level, CompiledRules(*kernels))
         return self._compiled[level]
 
@@ -82,7 +91,7 @@ class Engine(Rules):
     def noise_kernels(self) -> list[dict[str, Native]]:
         """By seat and name, so that a match draws only the noise that is read. Uncompiled games have them too."""
         return [
-            {name: compile_kernel(partial(self.noise, index, name)) for name in seat.noise}
+            {name: self._compile(partial(self.noise, index, name)) for name in seat.noise}
             for index, seat in enumerate(self.seats)
         ]
 
@@ -98,9 +107,27 @@ class Engine(Rules):
         with blame(self.game.path):
             return [build_machine(seat.language.primitives, seat.copies) for seat in self.seats]
 
+    def _compile(self, kernel: Kernel) -> Native:
+        return compile_table_kernel(kernel, 1 + len(self.seats))
+
     def compile(self) -> None:
         """Do now what the first match would otherwise wait for."""
         _ = self.machines, self.noise_kernels, self.game.compiled and self.kernels
+
+    def __deepcopy__(self, memo: object) -> "Engine":
+        """An engine holds nothing of any match, so copies of an episode share it."""
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Machine code cannot be pickled, and a game file is no module to import. Both are made again from source."""
+        game = self.game
+        if type(game).__module__.startswith(GAME_MODULE):
+            return _engine_from_source, (game.path, game.source, game.options, game.name)
+        return engine_for, (game,)
+
+
+def _engine_from_source(path: Path, source: bytes, options: Mapping[str, object], name: str) -> Engine:
+    return engine_for(renamed(from_source(path, source, options), name))
 
 
 def engine_for(game: Game) -> Engine:

@@ -4,17 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-import numpy as np
-
 from arena.game.blame import blame
-from arena.game.interface import Choice
+from arena.game.interface import Game
 from arena.game.shapes import KINDS, Shape, plain
-from arena.gp.programs import Program
 from arena.lanes.memory import PlainMemory
 from arena.lanes.value import Number
-from arena.lanes.vec import Vec
+from arena.matches.batches import SeatView
 from arena.matches.engine import Engine
-from arena.matches.rules import SWAPPED, WINS
+from arena.matches.players import PlayerLike, SteeredPlayer
+from arena.matches.rules import SIDES, SWAPPED, WINS
 from arena.matches.seats import LEGAL
 from arena.matches.starts import Seed, episode_starts
 from arena.matches.steppers import stepper_for
@@ -55,21 +53,40 @@ class StepSnapshot:
 
 
 class Episode(StepSnapshot):
-    """Episode number `index` of the match that A and B play under `seed`, exactly as it is scored there.
+    """Episode number `index` of the match that a line-up of A and B plays under `seed`, exactly as it is scored there.
 
     All that it reports is by side. `swapped` says that A is on side 1.
     """
 
-    def __init__(self, engine: Engine, programs: Sequence[Program], seed: Seed, index: int = 0) -> None:
-        self.game, self.programs = engine.game, programs
+    def __init__(self, engine: Engine, lineup: Sequence[PlayerLike], seed: Seed, index: int = 0) -> None:
+        self.lineup = lineup
         start = episode_starts(seed, index + 1, engine.symmetric)[:, index:]
         self.swapped = bool(start[SWAPPED, 0])
         self.clock, self.over = 0, False
-        self._stepper = stepper_for(engine, programs)
-        seats = [PlainMemory(memory.rows[:, :1]) for memory in self._stepper.memories[1:]]
-        super().__init__(engine, self.by_side(seats))
+        self._stepper = stepper_for(engine, lineup)
+        self._look_at_seats()
         self._stepper.begin(start)
         self._stepper.think()
+
+    def _look_at_seats(self) -> None:
+        seats = [PlainMemory(memory.rows[:, :1]) for memory in self._stepper.memories[1:]]
+        super().__init__(self._stepper.engine, self.by_side(seats))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what only looks into the stepper's memory: in a copy it would look at rows of its own."""
+        return {name: value for name, value in vars(self).items() if name not in ("_registers", "_seen")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._look_at_seats()
+
+    @property
+    def game(self) -> Game:
+        return self.engine.game
+
+    def view(self, side: int) -> SeatView:
+        """A side's senses as arrays. This episode is the first along their first axis."""
+        return self.by_side(self._stepper.views)[side]
 
     def by_side(self, pair: Sequence[T]) -> tuple[T, T]:
         """Puts A's and B's in the order of their sides."""
@@ -95,7 +112,7 @@ class Episode(StepSnapshot):
     @property
     def scoreboard_text(self) -> str:
         with blame(self.game.path):
-            text = getattr(self.game, "scoreboard_text", lambda _: "")(self._seen)
+            text = self.game.scoreboard_text(self._seen)
             if not isinstance(text, str):
                 raise TypeError(f'scoreboard_text() must return text, such as "tags 2 of 5", not {type(text).__name__}')
             return text[:MAX_SCOREBOARD_TEXT]
@@ -103,7 +120,7 @@ class Episode(StepSnapshot):
     @property
     def winner(self) -> int | None:
         """The side that has won; None for a draw, or before the end."""
-        wins = self._stepper.results[WINS : WINS + 2, 0]
+        wins = self._stepper.results[WINS : WINS + SIDES, 0]
         return int(wins.argmax()) ^ self.swapped if wins.any() else None
 
     @property
@@ -122,22 +139,15 @@ class Episode(StepSnapshot):
 
     def snapshot(self) -> StepSnapshot:
         """A copy of this step's senses and actions, to look at later."""
-        sizes = [seat.language.fixed_registers * seat.copies for seat in self.engine.seats]
-        return StepSnapshot(self.engine, [PlainMemory(m.rows[:size].copy()) for m, size in zip(self._registers, sizes)])
+        copies = [memory.rows[: seat.rows].copy() for seat, memory in zip(self.engine.seats, self._registers)]
+        return StepSnapshot(self.engine, [PlainMemory(rows) for rows in copies])
 
-    def override(self, side: int, player: int, actions: Mapping[str, Number]) -> None:
-        """Replace what a player is about to do. An illegal option gives way to the first legal one."""
-        seat, registers = self.engine.seats[side], self._registers[side]
-        for option in range(seat.options):
-            outputs = {}
-            for name, kind in seat.role.actions.items():
-                if isinstance(kind, Choice):
-                    outputs[name] = actions[name] == option
-                else:
-                    outputs[name] = Vec(*actions[name]) if kind is Vec else actions[name]
-            seat.write_outputs(registers, player * seat.options + option, outputs)
-        with np.errstate(over="ignore"):
-            registers.commit()
+    def steer(self, side: int, player: int, actions: Mapping[str, Number]) -> None:
+        """Set what a player is about to do, on a side that the line-up gave to a `SteeredPlayer`."""
+        steered = self.by_side(self._stepper.players)[side]
+        if not isinstance(steered, SteeredPlayer):
+            raise TypeError(f"side {side} is not a SteeredPlayer")
+        steered.steer(player, actions)
 
     def advance(self) -> None:
         if self.over:
@@ -150,7 +160,7 @@ class Episode(StepSnapshot):
 
     def sense_the_end(self) -> None:
         """Bring the senses up to the final state. Nobody acts on it, so `advance` leaves them a step behind."""
-        self._stepper.think()
+        self._stepper.sense()
 
     def _pair(self, method: Callable[[Any], Sequence[Number]]) -> tuple[float, float]:
         with blame(self.game.path):

@@ -12,8 +12,9 @@ from arena.gp.machine import run_programs
 from arena.gp.programs import Program, Programs
 from arena.lanes.memory import ArrayMemory, PlainMemory
 from arena.lanes.structures import stack
+from arena.matches.choosing import merits
 from arena.matches.engine import Engine
-from arena.matches.seats import LEGAL, LOWEST_RATING, sense_all
+from arena.matches.seats import LEGAL, sense_all
 
 NOISE_DRAWS = 60
 """The size of the sample that stands for each option's noise."""
@@ -66,7 +67,7 @@ class Policy:
         noise[:] = _spread_noise(len(noise), seat.options, inputs.shape[-1])[:, :, None]
         ratings = self._run(inputs)[language.output_registers[seat.role.choice] - len(inputs)]
         legal = inputs[language.input_registers[LEGAL]] > 0
-        return chances_of_best(np.where(legal, np.fmax(ratings, LOWEST_RATING), -np.inf).swapaxes(0, 1))
+        return chances_of_best(merits(ratings, legal).swapaxes(0, 1))
 
     @property
     def _noise_rows(self) -> slice:
@@ -75,7 +76,7 @@ class Policy:
     def _registers(self, states: Sequence[Any], side: int) -> np.ndarray:
         """float32 (registers, copies, states), with the senses filled in."""
         seat = self._seat
-        rows = np.zeros((seat.language.fixed_registers * seat.copies, len(states)), np.int32)
+        rows = np.zeros((seat.rows, len(states)), np.int32)
         batches = (
             [(ArrayMemory(rows), stack(states))]
             if self._game.compiled

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.game.loader import GameLike
-from arena.gp.programs import Programs
 from arena.matches.common import Options, engine_of, given_or_drawn, thread_count
 from arena.matches.episode import Episode
 from arena.matches.finding import StrategyLike, find_strategy
@@ -47,11 +46,11 @@ def play(
         claim_file(Path(replay), overwrite)
     engine, seed = engine_of(game, options), given_or_drawn(seed)
     first, second = (find_strategy(name, engine, seat.role.name) for name, seat in zip((a, b), engine.seats))
-    programs = [Programs.of([strategy.compile(engine)]) for strategy in (first, second)]
-    results = Runner(engine, programs, thread_count(threads)).play([(0, 0)], seed, episodes)
+    lineup = [strategy.compile(engine) for strategy in (first, second)]
+    results = Runner(engine, [[player] for player in lineup], thread_count(threads)).play([(0, 0)], seed, episodes)
     if replay is not None:
-        pair, names = [group[0] for group in programs], (first.name, second.name)
-        recordings = (record(Episode(engine, pair, seed, index), names) for index in range(episodes))
+        names = first.name, second.name
+        recordings = (record(Episode(engine, lineup, seed, index), names) for index in range(episodes))
         write_replay(Path(replay), engine.game.name, seed, episodes, recordings)
     wins, scores = tuple(results.wins[0].tolist()), tuple(results.scores[0].tolist())
     return Played((first.name, second.name), episodes, wins, int(results.draws[0]), scores, seed)

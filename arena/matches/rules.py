@@ -1,9 +1,10 @@
-"""A game's rules as kernels of three memories: the world, and the seats of strategies A and B.
+"""A game's rules as kernels of some memories: the world, and a seat for each player of the line-up.
 
 They are written once, and run compiled, on NumPy or on plain numbers. In a one-role game every second episode is
-*swapped*: it repeats the start of the one before, with A on side 1.
+*swapped*: it repeats the start of the one before, with the first seat on side 1.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -26,19 +27,22 @@ from arena.matches.seats import Seat, sense_all
 from arena.matches.sharing import Changes, shared_pairs
 from arena.matches.states import StateObject, StateRows
 
+SIDES = 2
+
 # Rows of the world. The first four are a block's `starts`, which the caller fills in.
 KEY, _KEY_LOW, SWAPPED, ALIVE, CLOCK, _ENDED, RESULTS = range(7)
 START_ROWS = CLOCK
-# Float rows from RESULTS, for each episode once it has ended. Pairs are in the order A, B.
-SCORES, FITNESS, WINS, STEPS, RESULT_COUNT = 0, 2, 4, 6, 7
+# Float rows from RESULTS, for each episode once it has ended. All but the steps have a row for each seat.
+SCORES, FITNESS, WINS, STEPS = 0, SIDES, 2 * SIDES, 3 * SIDES
+RESULT_COUNT = STEPS + 1
 OVERFLOW = RESULTS + RESULT_COUNT
 """The row that keeps the doubt of any number which was used after it had outgrown 32 bits."""
 _STATE = OVERFLOW + 1
 
 
-def _by_seat(swapped: Flag, first: Any, second: Any) -> tuple[Any, Any]:
-    """Turns a pair in side order into seat order, and back."""
-    return blend(swapped, second, first), blend(swapped, first, second)
+def _by_seat(swapped: Flag, items: Sequence[Any]) -> list[Any]:
+    """Turns side order into seat order, and back. Only this and `noise` know how seats change sides."""
+    return [blend(swapped, other, own) for own, other in zip(items, reversed(items))]
 
 
 def _pair(scores: Any, method: str) -> tuple[Number, Number]:
@@ -87,17 +91,22 @@ class Rules:
         """Step until the rows can hold all that a step leaves."""
         shares, grown = False, True
         while grown:
-            world, a, b = map(TracedMemory, ("world", "a", "b"))
+            world, *seats = self.traced_memories()
             changes = Changes(before := states.load(world))
-            after = self._next_state(before, world, a, b)
+            after = self._next_state(before, world, *seats)
             grown = states.widen(after)
             if shares := shares or changes.touch_shared(start, after):
                 grown |= states.share(shared_pairs(start) | shared_pairs(after))
         self.grid_writes = sum(len(leaf.written) for leaf in leaves(after).values() if isinstance(leaf, Grid))
 
-    def _note_overflows(self, world: Memory, a: Memory, b: Memory) -> None:
+    def traced_memories(self) -> list[TracedMemory]:
+        """What to give a kernel to run it through Python without compiling it."""
+        return [TracedMemory("world"), *(TracedMemory(f"seat{index}") for index in range(SIDES))]
+
+    def _note_overflows(self, world: Memory, *seats: Memory) -> None:
         """Call it after a kernel's other writes."""
-        if self.guarded and (doubt := overflow.worst(*world.doubts, *a.doubts, *b.doubts)):
+        doubts = [doubt for memory in (world, *seats) for doubt in memory.doubts]
+        if self.guarded and (doubt := overflow.worst(*doubts)):
             code = world.read(ALIVE, FLAG).choose(doubt.code, 0)
             first = world.read(OVERFLOW, INT)
             world.write(OVERFLOW, (first != 0).choose(first, code), INT)
@@ -108,37 +117,37 @@ class Rules:
     def _swapped(self, world: Memory) -> Flag:
         return self.symmetric and world.read(SWAPPED, FLAG)
 
-    def start(self, world: Memory, a: Memory, b: Memory) -> None:
+    def start(self, world: Memory, *seats: Memory) -> None:
         self.states.store(world, self.game.start(self._random(world, stream=3)), world.read(ALIVE, FLAG))
-        self._note_overflows(world, a, b)
+        self._note_overflows(world, *seats)
 
-    def sense(self, world: Memory, a: Memory, b: Memory) -> None:
+    def sense(self, world: Memory, *seats: Memory) -> None:
         state = self.states.load(world)
         senses = [sense_all(self.game, seat.role, state, side) for side, seat in enumerate(self.seats)]
-        for seat, memory, sensed in zip(self.seats, (a, b), _by_seat(self._swapped(world), *senses)):
+        for seat, memory, sensed in zip(self.seats, seats, _by_seat(self._swapped(world), senses)):
             seat.write_senses(memory, sensed)
-        self._note_overflows(world, a, b)
+        self._note_overflows(world, *seats)
 
-    def noise(self, seat: int, name: str, world: Memory, a: Memory, b: Memory) -> None:
-        """One kind of noise, for A or B. It belongs to the side, so that a strategy against itself comes out level."""
+    def noise(self, seat: int, name: str, world: Memory, *seats: Memory) -> None:
+        """One kind of noise, for a seat. It belongs to the side, so that a strategy against itself comes out level."""
         side = where(self._swapped(world), 1 - seat, seat)
-        self.seats[seat].write_noise((a, b)[seat], name, self._random(world, stream=1 + side))
+        self.seats[seat].write_noise(seats[seat], name, self._random(world, stream=1 + side))
 
-    def actions(self, world: Memory, a: Memory, b: Memory) -> list[Any]:
+    def actions(self, world: Memory, *seats: Memory) -> list[Any]:
         """The actions as the rules get them: by side and player."""
-        sides = _by_seat(self._swapped(world), self.seats[0].read_actions(a), self.seats[1].read_actions(b))
+        sides = _by_seat(self._swapped(world), [seat.read_actions(memory) for seat, memory in zip(self.seats, seats)])
         turn = self.game.turn(self.states.load(world))
         if turn is None:
-            return list(sides)
+            return sides
         idle = [map_leaves(lambda *_: 0, "actions", actions) for actions in sides]
-        return [blend(turn == side, sides[side], idle[side]) for side in range(2)]
+        return [blend(turn == side, sides[side], idle[side]) for side in range(SIDES)]
 
-    def _next_state(self, state: Any, world: Memory, a: Memory, b: Memory) -> Any:
-        return _returned(self.game.step(state, self.actions(world, a, b), self._random(world, stream=0)), "step")
+    def _next_state(self, state: Any, world: Memory, *seats: Memory) -> Any:
+        return _returned(self.game.step(state, self.actions(world, *seats), self._random(world, stream=0)), "step")
 
-    def step(self, world: Memory, a: Memory, b: Memory) -> Flag:
+    def step(self, world: Memory, *seats: Memory) -> Flag:
         """Says which episodes have just ended. They step on unseen, which costs less than holding them still."""
-        state = self._next_state(self.states.load(world), world, a, b)
+        state = self._next_state(self.states.load(world), world, *seats)
         state = self.states.store(world, state, world.read(ALIVE, FLAG))
         clock = world.read(CLOCK, INT) + 1
         over = self.game.over(state)
@@ -147,10 +156,10 @@ class Rules:
         ended = world.read(ALIVE, FLAG) & where(over, True, clock >= self.game.steps)
         world.write(CLOCK, clock, INT)
         world.write(_ENDED, ended, FLAG)
-        self._note_overflows(world, a, b)
+        self._note_overflows(world, *seats)
         return ended
 
-    def finish(self, world: Memory, a: Memory, b: Memory) -> Flag:
+    def finish(self, world: Memory, *seats: Memory) -> Flag:
         """Record the results of the episodes that have just ended, and say which are still alive."""
         state, ended, swapped = self.states.load(world), world.read(_ENDED, FLAG), self._swapped(world)
         scores, bonuses = _pair(self.game.score(state), "score"), _pair(self.game.shaping(state), "shaping")
@@ -160,14 +169,14 @@ class Rules:
             problem = "lead() must return one number: positive if side 0 has won, and negative if side 1 has"
             raise about("lead", TypeError(problem))
         results = [
-            *_by_seat(swapped, *scores),
-            *_by_seat(swapped, scores[0] + bonuses[0], scores[1] + bonuses[1]),
-            *_by_seat(swapped, lead > 0, lead < 0),
+            *_by_seat(swapped, scores),
+            *_by_seat(swapped, [score + bonus for score, bonus in zip(scores, bonuses)]),
+            *_by_seat(swapped, [lead > 0, lead < 0]),
             world.read(CLOCK, INT),
         ]
         for row, result in enumerate(results, RESULTS):
             world.write(row, where(ended, result, world.read(row, FLOAT)), FLOAT)
         alive = world.read(ALIVE, FLAG) ^ ended
         world.write(ALIVE, alive, FLAG)
-        self._note_overflows(world, a, b)
+        self._note_overflows(world, *seats)
         return alive

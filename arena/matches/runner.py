@@ -1,31 +1,30 @@
-"""Plays many matches: compiled games on threads, and the others on worker processes."""
+"""Plays matches between line-ups of any players. Everything that needs a match's result comes here."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from arena.game.interface import Game
-from arena.game.loader import from_source
-from arena.gp.bytecode import Bytecode, assemble
 from arena.gp.programs import Program, Programs
-from arena.lanes.jit import jit
-from arena.lanes.memory import allocate
-from arena.lanes.native import call
-from arena.lanes.operations import LANES
-from arena.lanes.threads import end_with_parent, spread
-from arena.matches.engine import Engine, engine_for
-from arena.matches.rules import FITNESS, OVERFLOW, RESULT_COUNT, RESULTS, SCORES, START_ROWS, STEPS, WINS
-from arena.matches.starts import Seed, episode_starts
-from arena.matches.steppers import PlainStepper
+from arena.lanes.threads import end_with_parent
+from arena.matches.compiled_loop import CompiledLoop
+from arena.matches.engine import Engine
+from arena.matches.players import PlayerLike
+from arena.matches.rules import FITNESS, RESULT_COUNT, SCORES, SIDES, STEPS, WINS
+from arena.matches.starts import Seed, sets_of_starts
+from arena.matches.steppers import stepper_for
+
+Roster = Programs | Sequence[PlayerLike]
+"""The players of one role, of whom a line-up picks one by index."""
+
+_NO_PROGRAM = -1
 
 
 @dataclass(frozen=True)
 class Results:
-    """A row for each match. Where there are two columns, they are A's and B's."""
+    """A row for each match. Where there are columns, they are in the order of the line-up."""
 
     episodes: int
     scores: np.ndarray
@@ -46,113 +45,77 @@ class Results:
 
 
 class Runner:
-    """Plays programs against each other. `programs` has those of each role; with one role, A and B share them."""
+    """`rosters` has the players of each role. With one role, all the sides pick from one roster.
 
-    def __init__(self, engine: Engine, programs: Sequence[Programs], threads: int = 1) -> None:
+    The strategies among them are assembled once, so keep a runner for as long as its players stay the same.
+    """
+
+    def __init__(self, engine: Engine, rosters: Sequence[Roster], threads: int = 1) -> None:
         self.engine, self.threads = engine, threads
-        codes = [assemble(seat.language, group, seat.copies) for seat, group in zip(engine.seats, programs)]
-        self.programs, self._codes = (programs[0], programs[-1]), (codes[0], codes[-1])
+        self._rosters = engine.for_each_seat(rosters)
+        self._sizes = np.array([len(roster) for roster in self._rosters])
+        programs, places = zip(*map(_strategies_in, rosters))
+        self._places = engine.for_each_seat(places)
+        self._loop = CompiledLoop(engine, programs) if engine.game.compiled else None
 
-    def play(self, pairs: Any, seed: Seed, episodes: int) -> Results:
-        """One match for each (A's index, B's index). All have the same starts, so their order changes nothing."""
-        pairs = np.ascontiguousarray(pairs, np.int64).reshape(-1, 2)
-        if (pairs < 0).any() or (pairs >= [len(programs) for programs in self.programs]).any():
-            raise IndexError("a pair names a program that is not there")
-        starts = episode_starts(seed, episodes, self.engine.symmetric)
-        play = self._play_compiled if self.engine.game.compiled else self._play_plain
-        # Even and odd episodes are summed apart, so that both ends of a mirrored match round alike.
-        totals = play(pairs, starts).sum(axis=1)
-        scores, fitness, wins = (totals[:, column : column + 2] for column in (SCORES, FITNESS, WINS))
-        return Results(episodes, scores / episodes, fitness / episodes, wins.astype(int), totals[:, STEPS].astype(int))
+    def play(self, lineups: ArrayLike, seed: Seed, episodes: int, starts: ArrayLike | None = None) -> Results:
+        """One match for each row, which has an index for each side.
 
-    def _play_compiled(self, pairs: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        totals = np.zeros((len(pairs), 2, RESULT_COUNT))
-        prepared_for, worlds = self.engine.prepared_for, []
-        kernels = tuple(native.address for native in (*self.engine.kernels, *self.engine.machines))
-        sides = tuple(zip(self._codes, self._noises))
-        ends = np.cumsum([self.engine.states.end, *(code.rows for code in self._codes)]).tolist()
+        `starts` has, for each match, the number from 0 of its set of starts. By default all have set 0. A match's
+        result depends on nothing else but the seed, so the order of the matches changes nothing.
+        """
+        lineups = np.ascontiguousarray(lineups, np.int64).reshape(-1, SIDES)
+        if ((lineups < 0) | (lineups >= self._sizes)).any():
+            raise IndexError("a line-up names a player that is not there")
+        sets = np.zeros(len(lineups), np.int64) if starts is None else np.ascontiguousarray(starts, np.int64)
+        if starts is not None and (sets.shape != (len(lineups),) or (sets < 0).any()):
+            raise IndexError("each match needs the number of a set of starts, from 0 up")
+        drawn = sets_of_starts(seed, episodes, self.engine.symmetric, 1 + int(sets.max(initial=0)))
+        totals = self._totals(lineups, drawn, sets)
+        sums = totals[:, 0] + totals[:, 1]
+        scores, fitness, wins = (sums[:, column : column + SIDES] for column in (SCORES, FITNESS, WINS))
+        return Results(episodes, scores / episodes, fitness / episodes, wins.astype(int), sums[:, STEPS].astype(int))
 
-        def play_chunk(begin: int, end: int) -> None:
-            rows = allocate(ends[2])
-            world, a, b = rows[: ends[0]], rows[ends[0] : ends[1]], rows[ends[1] :]
-            results = world[RESULTS : RESULTS + RESULT_COUNT].view(np.float32)
-            _play(kernels, *sides, pairs[begin:end], starts, world, a, b, results, totals[begin:end])
-            if self.engine.guarded:
-                self.engine.prepare(world)
-                worlds.extend([world] if world[OVERFLOW].any() else [])
-
-        spread(play_chunk, len(pairs), self.threads)
-        if self.engine.prepared_for != prepared_for:  # these kernels could have missed an overflow
-            return self._play_compiled(pairs, starts)
-        for world in worlds:
-            self.engine.check_overflow(world)
+    def _totals(self, lineups: np.ndarray, starts: np.ndarray, sets: np.ndarray) -> np.ndarray:
+        """Even and odd episodes are summed apart, so that both ends of a mirrored match round alike."""
+        programs = np.empty_like(lineups)
+        for seat, places in enumerate(self._places):
+            programs[:, seat] = places[lineups[:, seat]]
+        if _NO_PROGRAM not in programs:
+            if self._loop:
+                return self._loop.play(programs, starts, sets, self.threads)
+            return self._play_on_workers(lineups, starts, sets)
+        all_strategies = (programs != _NO_PROGRAM).all(axis=1)
+        totals = np.empty((len(lineups), 2, RESULT_COUNT))
+        totals[all_strategies] = self._totals(lineups[all_strategies], starts, sets[all_strategies])
+        for match in np.flatnonzero(~all_strategies):  # here and in turn, as such players may hold anything
+            totals[match] = _play_stepwise(self.engine, self._players(lineups[match]), starts[sets[match]])
         return totals
 
-    @cached_property
-    def _noises(self) -> list[np.ndarray]:
-        """For A and B, (programs, kinds of noise): the address of the kernel that draws it, or 0 if it is not read."""
-        tables = []
-        for seat, kernels, programs in zip(self.engine.seats, self.engine.noise_kernels, self.programs):
-            symbols = [seat.language.first_input + seat.language.input_names.index(name) for name in kernels]
-            reads = np.stack([programs.contain(symbol) for symbol in symbols], axis=1)
-            tables.append(reads * np.array([kernel.address for kernel in kernels.values()], np.intp))
-        return tables
+    def _players(self, lineup: np.ndarray) -> list[PlayerLike]:
+        return [roster[index] for roster, index in zip(self._rosters, lineup.tolist())]
 
-    def _play_plain(self, pairs: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    def _play_on_workers(self, lineups: np.ndarray, starts: np.ndarray, sets: np.ndarray) -> np.ndarray:
+        """Uncompiled rules hold the GIL, so they need processes in place of threads."""
         from joblib import Parallel, delayed
 
-        game = self.engine.game
-        workers = self.threads if game.path and len(pairs) > 1 else 1
-        source = (game.path, game.source, game.options) if workers > 1 else game
-        jobs = (delayed(_play_plain)(source, [self.programs[0][a], self.programs[1][b]], starts) for a, b in pairs)
+        workers = self.threads if self.engine.game.path and len(lineups) > 1 else 1
+        matches = zip(map(self._players, lineups), sets)
+        jobs = (delayed(_play_stepwise)(self.engine, players, starts[number]) for players, number in matches)
         parallel = Parallel(workers, initializer=end_with_parent, initargs=(os.getpid(),))
         return np.reshape(parallel(jobs), (-1, 2, RESULT_COUNT))
 
 
-def _play_plain(source: Any, programs: Sequence[Program], starts: np.ndarray) -> Any:
-    game = source if isinstance(source, Game) else from_source(*source)
-    results = PlainStepper(engine_for(game), programs).play(starts).astype(np.float64)
+def _strategies_in(roster: Roster) -> tuple[Programs, np.ndarray]:
+    """The roster's programs, and each player's place among them."""
+    if isinstance(roster, Programs):
+        return roster, np.arange(len(roster))
+    is_program = np.array([isinstance(player, Program) for player in roster], bool)
+    programs = Programs.of(player for player in roster if isinstance(player, Program))
+    return programs, np.where(is_program, is_program.cumsum() - 1, _NO_PROGRAM)
+
+
+def _play_stepwise(engine: Engine, players: Sequence[PlayerLike], starts: np.ndarray) -> list[np.ndarray]:
+    """The sums of the results of the even episodes, and of the odd ones."""
+    results = stepper_for(engine, players).play(starts).astype(np.float64)
     return [results[:, parity::2].sum(axis=1) for parity in range(2)]
-
-
-@jit
-def _play(
-    kernels: tuple[int, ...],
-    side_a: tuple[Bytecode, np.ndarray],
-    side_b: tuple[Bytecode, np.ndarray],
-    pairs: np.ndarray,
-    starts: np.ndarray,
-    world: np.ndarray,
-    seat_a: np.ndarray,
-    seat_b: np.ndarray,
-    results: np.ndarray,
-    totals: np.ndarray,
-) -> None:
-    """Add to `totals[match, episode % 2]`. `results` is a view of the world's result rows."""
-    start, sense, step, finish, machine_a, machine_b = kernels
-    (code_a, noises_a), (code_b, noises_b) = side_a, side_b
-    here, a, b = world.ctypes.data, seat_a.ctypes.data, seat_b.ctypes.data
-    for match in range(len(pairs)):
-        entries_a, entries_b = code_a.entries[pairs[match, 0]], code_b.entries[pairs[match, 1]]
-        call(machine_a, a, code_a.code[entries_a[0]].ctypes.data, 0)
-        call(machine_b, b, code_b.code[entries_b[0]].ctypes.data, 0)
-        body_a, body_b = code_a.code[entries_a[1]].ctypes.data, code_b.code[entries_b[1]].ctypes.data
-        for first in range(0, starts.shape[1], LANES):
-            episodes = min(LANES, starts.shape[1] - first)
-            for row in range(RESULTS):
-                for lane in range(LANES):
-                    world[row, lane] = starts[row, first + lane] if row < START_ROWS and lane < episodes else 0
-            call(start, here, a, b)
-            while True:
-                call(sense, here, a, b)
-                for noises in (noises_a[pairs[match, 0]], noises_b[pairs[match, 1]]):
-                    for kind in range(len(noises)):
-                        if noises[kind]:
-                            call(noises[kind], here, a, b)
-                call(machine_a, a, body_a, 0)
-                call(machine_b, b, body_b, 0)
-                if call(step, here, a, b) and not call(finish, here, a, b):
-                    break
-            for lane in range(episodes):
-                for column in range(RESULT_COUNT):
-                    totals[match, lane % 2, column] += results[column, lane]

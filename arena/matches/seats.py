@@ -18,6 +18,7 @@ from arena.lanes.random import Random
 from arena.lanes.structures import pick, where
 from arena.lanes.value import Number, is_number
 from arena.lanes.vec import Vec
+from arena.matches.choosing import best_legal
 from arena.matches.plain_primitives import can_be_spelt, own_primitives
 
 NOISE = {"noise": NUMBER, "noise_vector": VECTOR}
@@ -114,6 +115,8 @@ class Seat:
         self.language = Language(self.senses | self.noise, actions, PRIMITIVES + self.own_primitives, rarity)
         self.input_count = min(self.language.output_registers.values())
         """How many registers the senses and the noise take. The actions follow them."""
+        self.rows = self.language.fixed_registers * self.copies
+        """The rows of memory that the senses, the noise and the actions take."""
 
     def write_senses(self, memory: Memory, senses: Senses) -> None:
         for copy, named in enumerate(senses):
@@ -154,10 +157,6 @@ class Seat:
     def _read(self, memory: Memory, copy: int, types: Mapping[str, int], at: Mapping[str, int]) -> dict[str, Number]:
         return {name: read_register(memory, at[name] * self.copies + copy, t, self.copies) for name, t in types.items()}
 
-    def write_outputs(self, memory: Memory, copy: int, outputs: Mapping[str, Number]) -> None:
-        for name, register in self.language.output_registers.items():
-            write_register(memory, register * self.copies + copy, outputs[name], self.copies)
-
     def read_actions(self, memory: Memory) -> list[SimpleNamespace]:
         """Each player's actions, made safe for the rules. With a choice, the others are the chosen option's."""
         players, choice = [], self.role.choice
@@ -169,11 +168,5 @@ class Seat:
         return players
 
     def _choose(self, memory: Memory, first: int, ratings: Sequence[Number]) -> Number:
-        """The first of the best legal options. Any legal option, even one rated NaN, beats an illegal one."""
-        chosen, highest = 0, -float("inf")
-        for option, rating in enumerate(ratings):
-            legal = memory.read(self.language.input_registers[LEGAL] * self.copies + first + option, FLOAT) > 0
-            rating = where(rating > LOWEST_RATING, rating, LOWEST_RATING)
-            better = legal & (rating > highest)
-            chosen, highest = where(better, option, chosen), where(better, rating, highest)
-        return chosen
+        legal_row = self.language.input_registers[LEGAL] * self.copies + first
+        return best_legal(ratings, [memory.read(legal_row + option, FLOAT) > 0 for option in range(self.options)])

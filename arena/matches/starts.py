@@ -8,6 +8,7 @@ from arena.errors import ArenaError
 from arena.matches.rules import ALIVE, KEY, START_ROWS, SWAPPED
 
 MAX_EPISODES = 1_000_000
+_MAX_STARTS = 10_000_000
 
 Seed = int | Sequence[int]
 """A seed, or a seed followed by whatever sets its uses apart, such as a generation."""
@@ -15,12 +16,19 @@ Seed = int | Sequence[int]
 
 def episode_starts(seed: Seed, episodes: int, symmetric: bool) -> np.ndarray:
     """int32 (START_ROWS, episodes). Asking for more episodes leaves the earlier ones the same."""
+    return sets_of_starts(seed, episodes, symmetric, 1)[0]
+
+
+def sets_of_starts(seed: Seed, episodes: int, symmetric: bool, sets: int) -> np.ndarray:
+    """int32 (sets, START_ROWS, episodes). Asking for more sets leaves the earlier ones the same."""
     if not 1 <= episodes <= MAX_EPISODES:
         raise ArenaError(f"A match has 1 to {MAX_EPISODES:,} episodes, not {episodes}.")
-    keys = np.random.default_rng(seed).integers(-(2**31), 2**31, (episodes, 2))
+    if sets * episodes > _MAX_STARTS:
+        raise ArenaError(f"{sets:,} sets of {episodes:,} episodes are over the limit of {_MAX_STARTS:,} starts.")
+    keys = np.random.default_rng(seed).integers(-(2**31), 2**31, (sets, episodes, 2))
     numbers = np.arange(episodes)
-    starts = np.empty((START_ROWS, episodes), np.int32)
-    starts[KEY : KEY + 2] = keys[numbers // 2 if symmetric else numbers].T
-    starts[SWAPPED] = numbers % 2 if symmetric else 0
-    starts[ALIVE] = 1
+    starts = np.empty((sets, START_ROWS, episodes), np.int32)
+    starts[:, KEY : KEY + 2] = keys[:, numbers // 2 if symmetric else numbers].swapaxes(1, 2)
+    starts[:, SWAPPED] = numbers % 2 if symmetric else 0
+    starts[:, ALIVE] = 1
     return starts

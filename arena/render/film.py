@@ -22,7 +22,9 @@ def scenes(
     shown, left = 0, round(_LAST_LOOK_SECONDS * rate)
     while left and (seconds is None or shown < max(seconds * rate, 1)):
         yield scene
-        shown, left = shown + 1, left - all(moment.coming is None for moment in scene)
+        shown += 1
+        if all(moment.coming is None for moment in scene):
+            left -= 1
         scene = [next(source, moment) for source, moment in zip(sources, scene)]
 
 

@@ -48,10 +48,10 @@ class Panel:
         upper, lower = header.top + 3.3 * unit, header.top + 7.7 * unit
         draw_scoreboard = self._draw_words if frame.scoreboard_text else self._draw_scores
         reach = draw_scoreboard(surface, moment, unit, upper)
-        for side, way in enumerate((-1, 1)):
-            badge = Vector2(header.centerx + way * (reach + 2.2 * unit), upper)
+        for side, direction in enumerate((-1, 1)):
+            badge = Vector2(header.centerx + direction * (reach + 2.2 * unit), upper)
             draw_player(surface, badge, 1.1 * unit, Disc((0, 0), 1, side, player=(side, 0)))
-            x, anchor = badge.x + way * 2.1 * unit, ("midright", "midleft")[side]
+            x, anchor = badge.x + direction * 2.1 * unit, ("midright", "midleft")[side]
             name, limit = moment.recording.names[side], header.width / 2 - reach - 4.5 * unit
             pen.text(surface, name, _fitted(name, 3 * unit, limit), TEXT, "bold", limit, 1, **{anchor: (x, upper)})
             if not frame.over:
@@ -71,9 +71,9 @@ class Panel:
         reach = pen.text_width("0" * max(2, *map(len, scores)), size, "bold") + 2.4 * unit
         self._draw_plate(surface, reach, unit, y)
         pen.text(surface, ":", 3 * unit, FAINT, "bold", center=(middle, y - 0.2 * unit))
-        for side, way in enumerate((-1, 1)):
+        for side, direction in enumerate((-1, 1)):
             colour = mix(SIDES[side], TEXT, 0.8 * _just_scored(moment, side))
-            pen.text(surface, scores[side], size, colour, "bold", center=(middle + way * reach / 2, y))
+            pen.text(surface, scores[side], size, colour, "bold", center=(middle + direction * reach / 2, y))
         return reach
 
     def _draw_words(self, surface: Surface, moment: Moment, unit: float, y: float) -> float:

@@ -50,9 +50,9 @@ class Browser:
         self.show.view, self._slot = view, -1
         self._reload()
 
-    def _nudge(self, way: int) -> None:
+    def _nudge(self, direction: int) -> None:
         generations = self.show.generations
-        self.show.choose(self._slot, generations[self._slot % len(generations)] + way)
+        self.show.choose(self._slot, generations[self._slot % len(generations)] + direction)
         self._reload()
 
     def grab(self, x: float) -> None:

@@ -175,7 +175,7 @@ class RunShow(Show):
     def entries(self, number: int) -> list[Entry]:
         self._shown, self._rival = self.generations, self._opponent()
         scripted = self._rival in baselines(self.engine, self._role(1 - self.side)).values()
-        notes = ["evolved", "scripted" * scripted] if self.engine.symmetric and self.view != DUEL else None
+        notes = ["evolved", "scripted" if scripted else ""] if self.engine.symmetric and self.view != DUEL else None
         index = unswapped(self.engine, number)
         return [live(self.engine, pair, self.seed, index, [s.name for s in pair], notes) for pair in self._pairings()]
 

@@ -43,9 +43,10 @@ class Canvas:
             room.width -= self.card.width + round(chrome.size)
             who = inspector.side, inspector.player
             steered = next((h.option for h in viewer.humans if (h.side, h.player) == who), None)
-            inspector.draw(surface, self.card, playback.reels[inspector.panel], int(playback.at), steered)
-        self.layout = arrange(playback.reels[0].recording, len(playback.reels), room, viewer.browser is not None)
-        self._moments = [reel.moment(playback.at) for reel in playback.reels]
+            inspector.draw(surface, self.card, playback.timelines[inspector.panel], int(playback.at), steered)
+        first = playback.timelines[0].recording
+        self.layout = arrange(first, len(playback.timelines), room, viewer.browser is not None)
+        self._moments = [timeline.moment(playback.at) for timeline in playback.timelines]
         for panel, moment in zip(self.layout.panels, self._moments):
             panel.draw(surface, moment)
         if viewer.browser and self.layout.chart:
@@ -111,10 +112,11 @@ class Canvas:
             return
         start, rim = camera.pixel(body.centre), radius_of(body) * camera.scale + 0.5 * size
         with pen.clipped(surface, camera.rect):
-            for rank, (name, way, pointed) in enumerate(inspector.arrows(Vector2(self.pointer) - self.card.topleft)):
-                unit, colour = way.normalize(), TEXT if pointed or rank else ACCENT
-                reach = rim + min(way.length(), 1) * camera.rect.width / 14
-                end = start + unit * (min(way.length() * camera.scale, 4000) if pointed else reach)
+            arrows = inspector.arrows(Vector2(self.pointer) - self.card.topleft)
+            for rank, (name, direction, pointed) in enumerate(arrows):
+                unit, colour = direction.normalize(), TEXT if pointed or rank else ACCENT
+                reach = rim + min(direction.length(), 1) * camera.rect.width / 14
+                end = start + unit * (min(direction.length() * camera.scale, 4000) if pointed else reach)
                 pen.arrow(surface, start + unit * rim * (not pointed), end, colour, 0.15 * size)
                 if not pointed:
                     pen.text(surface, name, 0.8 * size, colour, center=end + Vector2(1.7 * unit.x, unit.y) * size)
@@ -165,8 +167,8 @@ class Canvas:
         """From the human's player, or else the middle of the field, to the pointer."""
         camera, body = self.layout.panels[0].camera, self.body_of(0, (human.side, human.player))
         origin = camera.pixel(body.centre) if body else Vector2(camera.rect.center)
-        way = Vector2(self.pointer[0] - origin.x, origin.y - self.pointer[1]) / max(0.1 * camera.rect.width, 1)
-        return way / max(way.length(), 1)
+        direction = Vector2(self.pointer[0] - origin.x, origin.y - self.pointer[1]) / max(0.1 * camera.rect.width, 1)
+        return direction / max(direction.length(), 1)
 
 
 def _covers(shape: Shape, camera: Camera, pixel: Sequence[float]) -> bool:

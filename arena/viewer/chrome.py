@@ -69,10 +69,13 @@ class Chrome:
         pen.pill(surface, track, RULE)
         pen.pill(surface, Rect(track.topleft, (playback.at * scale, track.height)), MUTED)
         # Side 0 scores above the bar and side 1 below it, so the marks need no colour to be read.
-        marks = {(round(step * scale), side) for reel in playback.reels for step, side in reel.scoring_moments()}
+        marks = {
+            (round(step * scale), side) for timeline in playback.timelines for step, side in timeline.scoring_moments()
+        }
         for x, side in marks:
-            tip, way = Vector2(track.left + x, track.centery + (0.4 * size if side else -0.4 * size - 1)), 2 * side - 1
-            pen.polygon(surface, [tip, *(tip + Vector2(dx, 0.5 * way) * size for dx in (-0.28, 0.28))], SIDES[side])
+            tip = Vector2(track.left + x, track.centery + (0.4 * size if side else -0.4 * size - 1))
+            base = [tip + Vector2(across, 0.5 if side else -0.5) * size for across in (-0.28, 0.28)]
+            pen.polygon(surface, [tip, *base], SIDES[side])
         pen.disc(surface, (track.left + playback.at * scale, track.centery), 0.5 * size, TEXT)
 
     def hints(self, keys: Keys, y: float, lead: str = "") -> None:

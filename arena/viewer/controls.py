@@ -125,8 +125,8 @@ class Controls:
         human.press(-button)
         if (option := self._option_at(human, pixel)) is not None:
             human.pick(option)
-        elif human.ways:  # a step towards the click, or none for a click on the player itself
-            on_player = self.canvas.player_at(pixel) == (0, human.side, human.player) and (0, 0) in human.ways
-            nearest = max(human.ways, key=lambda way: aim.dot(way) / max(pygame.Vector2(way).length(), 1))
-            human.pick(human.ways[(0, 0) if on_player else nearest])
+        elif human.directions:  # a step towards the click, or none for a click on the player itself
+            on_player = self.canvas.player_at(pixel) == (0, human.side, human.player) and (0, 0) in human.directions
+            nearest = max(human.directions, key=lambda step: aim.dot(step) / max(pygame.Vector2(step).length(), 1))
+            human.pick(human.directions[(0, 0) if on_player else nearest])
         self._resume()

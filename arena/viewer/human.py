@@ -6,9 +6,9 @@ from pygame import Vector2
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
 from arena.matches.episode import Episode
-from arena.viewer.bearings import UPRIGHT, Way, number_sign, option_ways, vector_axes
+from arena.viewer.directions import UPRIGHT, Direction, number_sign, option_directions, vector_axes
 
-ARROWS: dict[int, Way] = {
+ARROWS: dict[int, Direction] = {
     **dict.fromkeys((pygame.K_LEFT, pygame.K_a), (-1, 0)),
     **dict.fromkeys((pygame.K_RIGHT, pygame.K_d), (1, 0)),
     **dict.fromkeys((pygame.K_UP, pygame.K_w), (0, 1)),
@@ -28,7 +28,7 @@ class Human:
         self.vectors = [name for name, kind in kinds.items() if kind is Vec]
         self.choice = self.role.choice
         self.axes = vector_axes(match, side) or UPRIGHT
-        self.ways = option_ways(match, side, self.choice) if self.choice and not self.vectors else {}
+        self.directions = option_directions(match, side, self.choice) if self.choice and not self.vectors else {}
         numbers = [name for name, kind in kinds.items() if kind is float]
         self.on_arrows = [] if self.vectors or self.choice else numbers[:2]
         self.signs = {name: number_sign(match, side, name) for name in self.on_arrows}
@@ -48,16 +48,16 @@ class Human:
     def press(self, key: int) -> bool:
         """Says whether the key is one of the human's."""
         options = len(self.role.options)
-        if key in ARROWS and self.ways:
+        if key in ARROWS and self.directions:
             held = self._arrows(self.held | {key})
-            if (way := held if held in self.ways else ARROWS[key]) in self.ways:
-                self.pick(self.ways[way])
+            if (direction := held if held in self.directions else ARROWS[key]) in self.directions:
+                self.pick(self.directions[direction])
         elif key in ARROWS and options and not self.vectors:
             self.option = (self.option + sum(ARROWS[key])) % options
         elif 0 <= key - pygame.K_1 < min(options, 9):
             self.pick(key - pygame.K_1)
         elif key in CONFIRM:
-            self.pick(self.ways.get((0, 0), self.option))
+            self.pick(self.directions.get((0, 0), self.option))
         elif key in (LEFT_BUTTON, RIGHT_BUTTON):
             self._ready |= not options
         elif key not in ARROWS and key not in (ord(letter) for pair in self.letters.values() for letter in pair):
@@ -83,7 +83,7 @@ class Human:
             return False
         keys = self.held | self._tapped
         actions = {name: self._action(name, keys) for name in self.role.actions}
-        episode.override(self.side, self.player, actions)
+        episode.steer(self.side, self.player, actions)
         self.forget()
         return True
 
@@ -111,9 +111,9 @@ class Human:
         return Vec(*(push.dot(axis) for axis in self.axes))
 
     @staticmethod
-    def _arrows(keys: set[int]) -> Way:
-        ways = {ARROWS[key] for key in keys if key in ARROWS}
-        return sum(x for x, _ in ways), sum(y for _, y in ways)
+    def _arrows(keys: set[int]) -> Direction:
+        directions = {ARROWS[key] for key in keys if key in ARROWS}
+        return sum(x for x, _ in directions), sum(y for _, y in directions)
 
     def hints(self) -> list[tuple[str, str]]:
         """Keys, and what they do."""
@@ -124,15 +124,15 @@ class Human:
         for name, (more, less) in self.letters.items():
             keys = f"{less} {more}" if name not in self.vectors else more
             hints.append((keys.upper() + (", or click" if [name] == self.vectors[1:2] else ""), name))
-        if self.ways:
-            hints += [("Arrows", str(self.choice))] + [("Enter", "stay")] * ((0, 0) in self.ways)
+        if self.directions:
+            hints.append(("Arrows", str(self.choice)))
+            if (0, 0) in self.directions:
+                hints.append(("Enter", "stay"))
         elif self.choice:
-            hints.append(
-                (
-                    f"Click, 1–{min(len(self.role.options), 9)}" + ("" if self.vectors else ", or ← → and Enter"),
-                    self.choice,
-                )
-            )
+            arrows = "" if self.vectors else ", or ← → and Enter"
+            hints.append((f"Click, 1–{min(len(self.role.options), 9)}{arrows}", self.choice))
         elif self.waits:
             hints.append(("Enter", "take the turn"))
-        return hints + [("Tab", "next player")] * (self.role.players > 1)
+        if self.role.players > 1:
+            hints.append(("Tab", "next player"))
+        return hints

@@ -11,9 +11,9 @@ from arena.lanes.vec import Vec
 from arena.matches.episode import StepSnapshot
 from arena.render import pen
 from arena.render.theme import ACCENT, CARD, FAINT, MUTED, RULE, SIDES, TEXT, Rgb, mix
-from arena.viewer.bearings import UPRIGHT, Way, on_screen, vector_axes
+from arena.viewer.directions import UPRIGHT, Direction, on_screen, vector_axes
 from arena.viewer.outline import Outline, Row
-from arena.viewer.playback import Reel
+from arena.viewer.playback import Timeline
 
 _MOST_OPTIONS = 9
 
@@ -29,28 +29,29 @@ class Inspector:
     def __init__(self, panel: int, side: int, player: int) -> None:
         self.panel, self.side, self.player = panel, side, player
         self.scroll = 0.0
-        self.axes: Sequence[Way] = ()
-        self._reel: Reel | None = None
+        self.axes: Sequence[Direction] = ()
+        self._timeline: Timeline | None = None
         self._vectors: list[tuple[Rect, Row]] = []
         self._does: list[Row] = []
         self._card: tuple[object, Surface] | None = None
 
-    def sections(self, reel: Reel, step: int, human: int | None = None) -> list[Section]:
+    def sections(self, timeline: Timeline, step: int, human: int | None = None) -> list[Section]:
         """`human` is the option that a human has in mind, if one steers this player."""
-        if not reel.snapshots:
+        if not timeline.snapshots:
             words = (
                 "A replay holds only pictures. To see",
                 "senses and programs, watch the match",
                 "with: arena watch GAME A B",
             )
             return [Section("Recorded", [Row(0, line, None, True) for line in words])]
-        step = max(min(step, reel.last - reel.over), 0)  # nobody thinks once it is over
-        own_turn = next((past for past in range(step, -1, -1) if reel.turns[past] != 1 - self.side), step)
-        snapshot, scripted = reel.snapshots[own_turn], human is None
+        step = max(min(step, timeline.last - timeline.over), 0)  # nobody thinks once it is over
+        own_turn = next((past for past in range(step, -1, -1) if timeline.turns[past] != 1 - self.side), step)
+        snapshot, scripted = timeline.snapshots[own_turn], human is None
         seat, who = snapshot.engine.seats[self.side], (self.side, self.player)
-        if reel is not self._reel and reel.entry.episode:
-            self._reel, self._outline = reel, Outline(seat.language, reel.entry.strategies[self.side].program)
-            self.axes = vector_axes(reel.entry.episode, self.side)
+        if timeline is not self._timeline and timeline.entry.episode:
+            self._timeline = timeline
+            self._outline = Outline(seat.language, timeline.entry.strategies[self.side].program)
+            self.axes = vector_axes(timeline.entry.episode, self.side)
         actions = snapshot.actions(*who)
         choice = seat.role.choice
         option = int(actions.pop(choice)) if choice else 0
@@ -59,21 +60,17 @@ class Inspector:
         self._does = does = [Row(0, name, value, True) for name, value in actions.items()]
         sections = [Section("Does", does, 2)] if does else []
         if choice and scripted:
-            sections.append(
-                Section(
-                    f"Rates each {choice}" + ", at its last turn" * (own_turn < step),
-                    self._ratings(snapshot, choice, option),
-                    2,
-                )
-            )
+            title = f"Rates each {choice}" + (", at its last turn" if own_turn < step else "")
+            sections.append(Section(title, self._ratings(snapshot, choice, option), 2))
         program = self._outline.rows(senses) if scripted else []
         read = set().union(*(row.reads for row in program if row.taken))
         sensed = [Row(0, name, value, not scripted or name in read) for name, value in senses.items()]
         about = f", for {choice} {seat.role.options[option]}" if choice else ""
-        sections.append(
-            Section(f"Senses{about}", [row for row in sensed if row.taken or row.text not in seat.noise], 2)
-        )
-        return sections + [Section(f"Program{about}", program)] * scripted
+        shown = [row for row in sensed if row.taken or row.text not in seat.noise]
+        sections.append(Section(f"Senses{about}", shown, 2))
+        if scripted:
+            sections.append(Section(f"Program{about}", program))
+        return sections
 
     def _ratings(self, snapshot: StepSnapshot, choice: str, chosen: int) -> list[Row]:
         names, legal = snapshot.engine.seats[self.side].role.options, snapshot.legal(self.side, self.player)
@@ -81,11 +78,11 @@ class Inspector:
         best = sorted(rated, key=lambda option: (option != chosen, -rated[option]))[:_MOST_OPTIONS]
         return [Row(0, f"{names[o]}{' ✓' * (o == chosen)}", rated[o], o == chosen) for o in sorted(best)]
 
-    def draw(self, surface: Surface, rect: Rect, reel: Reel, step: int, human: int | None) -> None:
-        key = reel, step, reel.last > step, rect.size, self.scroll, human
+    def draw(self, surface: Surface, rect: Rect, timeline: Timeline, step: int, human: int | None) -> None:
+        key = timeline, step, timeline.last > step, rect.size, self.scroll, human
         if self._card is None or self._card[0] != key:
             card = surface.subsurface(rect.clip(surface.get_rect())).copy()
-            self._draw(card, reel, self.sections(reel, step, human))
+            self._draw(card, timeline, self.sections(timeline, step, human))
             self._card = key, card
         surface.blit(self._card[1], rect)
 
@@ -99,11 +96,11 @@ class Inspector:
             if self.axes and isinstance(row.value, Vec) and 1e-3 < math.hypot(*row.value) < 1e6
         ]
 
-    def _draw(self, card: Surface, reel: Reel, sections: list[Section]) -> None:
+    def _draw(self, card: Surface, timeline: Timeline, sections: list[Section]) -> None:
         rect, size = card.get_rect(), card.width / 37
         line, inner = 1.42 * size, card.get_rect().inflate(-2.4 * size, -2 * size)
         pen.pill(card, rect, CARD, 0.8 * size)
-        name, limit = reel.recording.names[self.side], 0.7 * inner.width
+        name, limit = timeline.recording.names[self.side], 0.7 * inner.width
         pen.text(card, name, 1.3 * size, SIDES[self.side], "bold", limit, topleft=inner.topleft)
         pen.text(card, f"player {self.player + 1}", size, MUTED, topright=(inner.right, inner.top + 0.2 * size))
         body = Rect(0, inner.top + 2 * size, rect.width, inner.height - 2 * size)
@@ -133,8 +130,8 @@ class Inspector:
             colour = ACCENT if row.taken else FAINT
         if isinstance(row.value, Vec):
             self._vectors.append((place, row))
-            way = on_screen(row.value, self.axes or UPRIGHT)
-            _draw_compass(card, Vector2(right - 0.5 * size, place.centery), way, 0.5 * size, colour)
+            direction = on_screen(row.value, self.axes or UPRIGHT)
+            _draw_compass(card, Vector2(right - 0.5 * size, place.centery), direction, 0.5 * size, colour)
             right -= 1.3 * size
         if row.value is not None:
             right = pen.text(card, value_text(row.value), size, colour, "code", midright=(right, place.centery)).left
@@ -145,12 +142,11 @@ class Inspector:
         pen.text(card, row.text, size, TEXT if row.taken else FAINT, "code", right - x - 3, midleft=(x, place.centery))
 
 
-def _draw_compass(card: Surface, centre: Vector2, way: Vector2, radius: float, colour: Rgb) -> None:
-    if 1e-6 < way.length() < math.inf:
-        way.scale_to_length(radius)
-        pen.polygon(
-            card, [centre + way, centre + way.rotate(145), centre - 0.4 * way, centre + way.rotate(-145)], colour
-        )
+def _draw_compass(card: Surface, centre: Vector2, direction: Vector2, radius: float, colour: Rgb) -> None:
+    if 1e-6 < direction.length() < math.inf:
+        direction.scale_to_length(radius)
+        corners = [direction, direction.rotate(145), -0.4 * direction, direction.rotate(-145)]
+        pen.polygon(card, [centre + corner for corner in corners], colour)
 
 
 def value_text(value: Number | bool) -> str:

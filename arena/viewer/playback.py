@@ -10,11 +10,11 @@ from arena.viewer.shows import Entry
 
 SPEEDS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 
-Gate = Callable[["Reel"], bool]
+Gate = Callable[["Timeline"], bool]
 """Called before each step is played. It may change what players do, or hold the step back by saying False."""
 
 
-class Reel:
+class Timeline:
     """One match, recorded as far as it has been played."""
 
     def __init__(self, entry: Entry) -> None:
@@ -58,7 +58,7 @@ class Playback:
     """Matches that share one clock, which counts in steps."""
 
     def __init__(self, entries: list[Entry], gate: Gate | None = None) -> None:
-        self.reels, self.gate = [Reel(entry) for entry in entries], gate
+        self.timelines, self.gate = [Timeline(entry) for entry in entries], gate
         self.at = 0.0
         self.rested = 0.0
         """Seconds spent at the end."""
@@ -66,11 +66,11 @@ class Playback:
 
     @property
     def length(self) -> int:
-        return max(reel.last for reel in self.reels)
+        return max(timeline.last for timeline in self.timelines)
 
     @property
     def finished(self) -> bool:
-        return self.at >= self.length and all(reel.over for reel in self.reels)
+        return self.at >= self.length and all(timeline.over for timeline in self.timelines)
 
     def read_ahead(self, seconds: float) -> None:
         """Long or slow episodes are recorded a little at a time, while they are already on screen."""
@@ -82,9 +82,10 @@ class Playback:
         """Says whether it got there."""
         deadline = time.perf_counter() + 0.1
         while self.length < step:
-            playing = [reel for reel in self.reels if not reel.over and (not self.gate or self.gate(reel))]
-            for reel in playing:
-                reel.record()
+            unfinished = [timeline for timeline in self.timelines if not timeline.over]
+            playing = [timeline for timeline in unfinished if not self.gate or self.gate(timeline)]
+            for timeline in playing:
+                timeline.record()
             if not playing or time.perf_counter() > deadline:
                 return False
         return True
@@ -92,13 +93,13 @@ class Playback:
     def seek(self, step: float) -> None:
         self.at, self.rested = min(max(step, 0), self.length), 0
 
-    def step(self, way: int) -> None:
-        target = math.floor(self.at) + 1 if way > 0 else math.ceil(self.at) - 1
+    def step(self, direction: int) -> None:
+        target = math.floor(self.at) + 1 if direction > 0 else math.ceil(self.at) - 1
         self._record_to(target)
         self.seek(target)
 
     def play(self, seconds: float, speed: float) -> None:
-        target = self.at + seconds * speed * self.reels[0].recording.pace
+        target = self.at + seconds * speed * self.timelines[0].recording.pace
         self._record_to(target)
         self.at = min(target, self.length)
         self.rested += seconds * self.finished

@@ -9,6 +9,7 @@ from arena.errors import ArenaError
 from arena.matches.engine import Engine
 from arena.matches.episode import Episode
 from arena.matches.finding import StrategyLike, baselines, find_strategy
+from arena.matches.players import PlayerLike, SteeredPlayer
 from arena.matches.recordings import Recording, record
 from arena.matches.replays import Replay
 from arena.matches.starts import MAX_EPISODES
@@ -34,8 +35,13 @@ def live(
     index: int,
     names: Sequence[str],
     notes: Sequence[str] | None = None,
+    humans: Sequence[int] = (),
 ) -> Entry:
-    episode = Episode(engine, [strategy.compile(engine) for strategy in strategies], seed, index)
+    """On a side that is in `humans`, the strategy plays the human's team-mates."""
+    lineup: list[PlayerLike] = [strategy.compile(engine) for strategy in strategies]
+    for side in humans:
+        lineup[side] = SteeredPlayer(mates=lineup[side])
+    episode = Episode(engine, lineup, seed, index)
     return Entry(record(episode, names, notes), episode, episode.by_side(strategies))
 
 
@@ -93,4 +99,4 @@ class MatchShow(Show):
 
     def entries(self, number: int) -> list[Entry]:
         index = unswapped(self.engine, number) if self.humans else number - 1
-        return [live(self.engine, self.strategies, self.seed, index, self.names, self.notes)]
+        return [live(self.engine, self.strategies, self.seed, index, self.names, self.notes, self.humans)]

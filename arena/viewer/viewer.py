@@ -4,7 +4,7 @@ from arena.viewer.browser import Browser
 from arena.viewer.browsing import RunShow
 from arena.viewer.human import Human
 from arena.viewer.inspector import Inspector
-from arena.viewer.playback import SPEEDS, Playback, Reel
+from arena.viewer.playback import SPEEDS, Playback, Timeline
 from arena.viewer.shows import ReplayShow, Show
 
 _REST_SECONDS = 2.5
@@ -26,22 +26,22 @@ class Viewer:
             self.humans = [Human(entries[0].episode, side) for side in self.show.humans]
         self.playback = Playback(entries, self._ask_humans if self.humans else None)
         if self.inspector:
-            self.inspector.panel = min(self.inspector.panel, len(self.playback.reels) - 1)
+            self.inspector.panel = min(self.inspector.panel, len(self.playback.timelines) - 1)
         for human in self.humans:
             human.forget()
             self.paused = not human.waits  # real time begins with the first key
 
-    def _ask_humans(self, reel: Reel) -> bool:
-        episode = reel.entry.episode
+    def _ask_humans(self, timeline: Timeline) -> bool:
+        episode = timeline.entry.episode
         assert episode
         ready = [human.act(episode) for human in self.humans]
-        reel.snapshots[-1] = episode.snapshot()
+        timeline.snapshots[-1] = episode.snapshot()
         return all(ready)
 
     @property
     def human(self) -> Human | None:
         """The one whose keys count now."""
-        episode = self.playback.reels[0].entry.episode
+        episode = self.playback.timelines[0].entry.episode
         if len(self.humans) == 2 and episode:
             return self.humans[episode.turn or 0]
         return self.humans[0] if self.humans else None
@@ -78,35 +78,38 @@ class Viewer:
         else:
             self.close()
 
-    def step(self, way: int) -> None:
+    def step(self, direction: int) -> None:
         self.paused = True
-        self.playback.step(way)
+        self.playback.step(direction)
 
-    def change_speed(self, way: int) -> None:
-        further = [speed for speed in SPEEDS[::way] if (speed - self.speed) * way > 0]
+    def change_speed(self, direction: int) -> None:
+        further = [speed for speed in SPEEDS[::direction] if (speed - self.speed) * direction > 0]
         self.speed = further[0] if further else self.speed
 
-    def go_to_episode(self, way: int) -> None:
-        if way > 0 or self.episode > 1 or isinstance(self.show, ReplayShow):
-            self.episode = (self.episode - 1 + way) % self.show.episodes + 1
+    def go_to_episode(self, direction: int) -> None:
+        if direction > 0 or self.episode > 1 or isinstance(self.show, ReplayShow):
+            self.episode = (self.episode - 1 + direction) % self.show.episodes + 1
         self.load()
 
     def restart(self) -> None:
-        self.load() if self.humans else self.playback.seek(0)
+        if self.humans:
+            self.load()
+        else:
+            self.playback.seek(0)
 
     def next_player(self) -> None:
         """A human with team-mates takes over the next. Otherwise the inspector moves on, or closes at the last."""
         if self.human and self.human.role.players > 1:
             self.human.player = (self.human.player + 1) % self.human.role.players
             return
-        episode = self.playback.reels[0].entry.episode
+        episode = self.playback.timelines[0].entry.episode
         counts = [seat.role.players for seat in episode.engine.seats] if episode else [1]
         players = [(side, player) for side, count in enumerate(counts) for player in range(count)]
         now = self.inspector
         later = [who for who in players if now is None or who > (now.side, now.player)]
-        self.inspector = Inspector(now.panel if now else len(self.playback.reels) - 1, *later[0]) if later else None
+        self.inspector = Inspector(now.panel if now else len(self.playback.timelines) - 1, *later[0]) if later else None
 
     def inspect(self, panel: int, side: int, player: int) -> None:
-        episode = self.playback.reels[panel].entry.episode
+        episode = self.playback.timelines[panel].entry.episode
         if episode is None or 0 <= player < episode.engine.seats[side].role.players:
             self.inspector = Inspector(panel, side, player)

@@ -46,7 +46,10 @@ def open_window(show: Show, episode: int = 1, speed: float = 1) -> None:
             controls.tick(seconds)
             if viewer.full_screen != full_screen:
                 full_screen = viewer.full_screen
-                window.set_fullscreen(desktop=True) if full_screen else window.set_windowed()
+                if full_screen:
+                    window.set_fullscreen(desktop=True)
+                else:
+                    window.set_windowed()
     finally:
         window.destroy()
         pygame.display.quit()

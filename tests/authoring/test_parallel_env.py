@@ -1,3 +1,8 @@
+import copy
+import pickle
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from game_files import piles, sumo
@@ -88,3 +93,53 @@ def test_render_draws_the_present_step_and_plays_none():
         pictures.append(env.render())
     assert (pictures[0].shape[1:], pictures[0].dtype) == ((640, 3), np.uint8)
     assert len({picture.tobytes() for picture in pictures}) == 4
+
+
+def play_on(env, steps=12):
+    """All that an environment gives for some steps of seeded actions, going on into new episodes."""
+    seen = []
+    for agent in env.possible_agents:
+        env.action_space(agent).seed(1)
+    for _ in range(steps):
+        seen.append(env.step({a: env.action_space(a).sample() for a in env.agents}) if env.agents else env.reset())
+    return seen
+
+
+def under_way(game, tmp_path):
+    game = {"piles": piles, "sumo": sumo}[game](tmp_path) if game in ("piles", "sumo") else game
+    env = arena.parallel_env(game, opponent="random")
+    env.reset(seed=1)
+    play_on(env, 1)
+    return env
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize("game", ["soccer", "connect-four", "piles"])
+def test_a_copy_made_in_mid_episode_plays_on_alike_and_apart(game, duplicate, tmp_path):
+    env = under_way(game, tmp_path)
+    twin = duplicate(env)
+    np.testing.assert_array_equal(twin.render(), env.render())
+    expected = play_on(env)
+    del env
+    np.testing.assert_equal(play_on(duplicate(twin)), expected)
+    np.testing.assert_equal(play_on(twin), expected)
+
+
+def test_an_environment_is_copied_before_its_first_reset():
+    env = arena.parallel_env("grid-soccer")
+    np.testing.assert_equal(pickle.loads(pickle.dumps(env)).reset(seed=2), env.reset(seed=2))
+
+
+def test_a_pickle_plays_on_in_another_process_without_the_games_file(tmp_path):
+    envs = [under_way(game, tmp_path) for game in ("piles", "sumo")]
+    (tmp_path / "envs").write_bytes(pickle.dumps(envs))
+    for path in tmp_path.glob("*.py"):
+        path.unlink()
+    actions = [{agent: env.action_space(agent).sample() for agent in env.agents} for env in envs]
+    code = (
+        "import pickle, sys; envs, actions = pickle.load(open('envs', 'rb')), pickle.load(sys.stdin.buffer);"
+        "pickle.dump([env.step(action) for env, action in zip(envs, actions)], sys.stdout.buffer)"
+    )
+    command = [sys.executable, "-c", code]
+    output = subprocess.run(command, input=pickle.dumps(actions), cwd=tmp_path, stdout=subprocess.PIPE, check=True)
+    np.testing.assert_equal(pickle.loads(output.stdout), [env.step(action) for env, action in zip(envs, actions)])

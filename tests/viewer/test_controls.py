@@ -10,7 +10,7 @@ from arena.matches.finding import baselines
 @pytest.mark.parametrize("game", built_in_games())
 def test_every_control_on_every_game(game):
     window = Window(game, "random", "random")
-    viewer, pace = window.viewer, window.reel.recording.pace
+    viewer, pace = window.viewer, window.timeline.recording.pace
     window.press(pygame.K_SPACE)
     window.wait(0.2)
     assert window.playback.at == 0
@@ -37,7 +37,7 @@ def test_every_control_on_every_game(game):
     assert viewer.episode == 1
 
     window.press(pygame.K_TAB)
-    assert viewer.inspector.sections(window.reel, 0)[-1].title.startswith("Program")
+    assert viewer.inspector.sections(window.timeline, 0)[-1].title.startswith("Program")
     window.press(pygame.K_END, pygame.K_r, pygame.K_f)
     assert window.playback.at == 0 and viewer.full_screen
     plain = window.picture()
@@ -66,14 +66,14 @@ def test_a_held_switch_flips_once_and_a_held_step_repeats(tmp_path):
 
 
 def test_the_bar_marks_the_goals():
-    reel = Window("soccer", "chaser", "random").reel
-    boards = [still.frame.scoreboard for still in reel.stills]
+    timeline = Window("soccer", "chaser", "random").timeline
+    boards = [still.frame.scoreboard for still in timeline.stills]
     goals = [(n, side) for n in range(1, len(boards)) for side in (0, 1) if boards[n][side] > boards[n - 1][side]]
-    assert goals and reel.scoring_moments() == goals
+    assert goals and timeline.scoring_moments() == goals
 
 
 def test_points_that_trickle_in_are_not_marked(tmp_path):
-    assert Window(sliders(tmp_path), "eager", "shy").reel.scoring_moments() == []
+    assert Window(sliders(tmp_path), "eager", "shy").timeline.scoring_moments() == []
 
 
 @pytest.mark.parametrize("size", [(640, 400), (640, 1100), (1900, 400), (120, 90)])
@@ -98,9 +98,9 @@ def test_the_outline_gives_the_engines_own_answers(game):
     window = Window(game, *longest)
     for side in (0, 1):
         window.viewer.inspect(0, side, 0)
-        step = next(step for step, turn in enumerate(window.reel.turns) if turn != 1 - side)
-        rows = window.viewer.inspector.sections(window.reel, step)[-1].rows
-        snapshot, role = window.reel.snapshots[step], engine.seats[side].role
+        step = next(step for step, turn in enumerate(window.timeline.turns) if turn != 1 - side)
+        rows = window.viewer.inspector.sections(window.timeline, step)[-1].rows
+        snapshot, role = window.timeline.snapshots[step], engine.seats[side].role
         option = next((x for name, x in snapshot.actions(side, 0).items() if hasattr(role.actions[name], "options")), 0)
         for name, value in snapshot.outputs(side, 0, int(option)).items():
             assert next(row.value for row in rows if row.text.startswith(f"{name} =")) == value

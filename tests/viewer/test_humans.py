@@ -12,15 +12,15 @@ def against_random(game, side, **choices):
 
 @pytest.mark.parametrize("side", [0, 1])
 @pytest.mark.parametrize("game", ["soccer", "predator-prey"])
-@pytest.mark.parametrize(("key", "way"), [(pygame.K_LEFT, (-1, 0)), (pygame.K_w, (0, -1))])
-def test_arrows_go_their_way_on_screen_from_either_side(game, side, key, way):
+@pytest.mark.parametrize(("key", "direction"), [(pygame.K_LEFT, (-1, 0)), (pygame.K_w, (0, -1))])
+def test_arrows_go_their_way_on_screen_from_either_side(game, side, key, direction):
     window = against_random(game, side)
     window.wait(0.2)
     assert window.playback.length == 0
     before = window.pixel_of((side, 0))
     window.send(pygame.KEYDOWN, key=key)
     window.wait(0.25)
-    assert (window.pixel_of((side, 0)) - before).normalize().dot(way) > 0.8
+    assert (window.pixel_of((side, 0)) - before).normalize().dot(direction) > 0.8
 
 
 def test_the_mouse_runs_and_kicks_and_tab_changes_player():
@@ -30,7 +30,7 @@ def test_the_mouse_runs_and_kicks_and_tab_changes_player():
     for button in (1, 3):
         window.send(pygame.MOUSEBUTTONDOWN, pos=target, button=button)
     window.wait(0.05)
-    snapshot = window.reel.snapshots[0]
+    snapshot = window.timeline.snapshots[0]
     for action in snapshot.actions(1, 1).values():
         assert tuple(action) == pytest.approx((1, 0), abs=0.01)  # left on screen is forward for side 1
     assert tuple(snapshot.actions(1, 0)["move"]) == pytest.approx(tuple(snapshot.senses(1, 0)["ball"].unit()), abs=1e-5)
@@ -40,13 +40,13 @@ def test_the_mouse_runs_and_kicks_and_tab_changes_player():
 @pytest.mark.parametrize("game", ["grid-soccer", "pursuit"])
 def test_a_grid_game_waits_and_its_arrows_are_learnt(game, side):
     window = against_random(game, side)
-    assert window.viewer.human.ways.keys() == {(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)}
+    assert window.viewer.human.directions.keys() == {(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)}
     window.wait(1)
     assert window.playback.length == 0
     window.press(pygame.K_UP)
     window.wait(2)
     assert window.playback.length == 1
-    assert window.reel.snapshots[0].actions(side, 0)["move"] == window.viewer.human.ways[0, 1]
+    assert window.timeline.snapshots[0].actions(side, 0)["move"] == window.viewer.human.directions[0, 1]
 
 
 @pytest.mark.parametrize("side", [0, 1])
@@ -61,9 +61,11 @@ def test_a_column_is_picked_by_click_digit_or_cursor(side):
     window.wait(1.5)
     window.press(pygame.K_RIGHT, pygame.K_RETURN)
     window.wait(1.5)
-    reel = window.reel
+    timeline = window.timeline
     played = [
-        snapshot.actions(side, 0)["column"] for snapshot, turn in zip(reel.snapshots[:-1], reel.turns) if turn == side
+        snapshot.actions(side, 0)["column"]
+        for snapshot, turn in zip(timeline.snapshots[:-1], timeline.turns)
+        if turn == side
     ]
     assert played == [5, 1, 2]
 
@@ -73,11 +75,11 @@ def test_a_full_column_is_refused():
     for _ in range(8):
         window.press(pygame.K_1)
         window.wait(0.6)
-    episode = window.reel.entry.episode
+    episode = window.timeline.entry.episode
     assert not episode.over and not episode.legal(episode.turn, 0)[0]
     assert all(
         snapshot.actions(turn, 0)["column"] == 0
-        for snapshot, turn in zip(window.reel.snapshots[:-1], window.reel.turns)
+        for snapshot, turn in zip(window.timeline.snapshots[:-1], window.timeline.turns)
     )
 
 
@@ -85,7 +87,7 @@ def test_a_number_follows_the_arrows(tmp_path):
     window = against_random(sliders(tmp_path), 1)
     window.send(pygame.KEYDOWN, key=pygame.K_LEFT)
     window.wait(1.5)
-    assert window.reel.stills[-1].frame.scoreboard[1] == pytest.approx(-0.4)
+    assert window.timeline.stills[-1].frame.scoreboard[1] == pytest.approx(-0.4)
 
 
 def test_a_turn_with_a_number_waits_for_enter(tmp_path):
@@ -95,7 +97,7 @@ def test_a_turn_with_a_number_waits_for_enter(tmp_path):
     assert window.playback.length == 0
     window.press(pygame.K_RETURN)
     window.wait(0.5)
-    assert window.playback.length == 2 and window.reel.stills[-1].frame.scoreboard[0] == pytest.approx(0.02)
+    assert window.playback.length == 2 and window.timeline.stills[-1].frame.scoreboard[0] == pytest.approx(0.02)
 
 
 def test_two_humans_need_turns():

@@ -18,14 +18,14 @@ def run(tmp_path_factory):
 
 
 def names(window):
-    return [reel.recording.names for reel in window.playback.reels]
+    return [timeline.recording.names for timeline in window.playback.timelines]
 
 
 def test_stages_share_a_start_and_an_opponent(run):
     window = Window(run, generations=[1, 4, 9], opponent="fleer")
     assert names(window) == [(f"generation {g}", "fleer") for g in (1, 4, 9)]
-    assert len({reel.stills[0].frame.shapes for reel in window.playback.reels}) == 1
-    assert window.playback.reels[1].entry.strategies[0].program == GameRun(run).champion("predator", 4).program
+    assert len({timeline.stills[0].frame.shapes for timeline in window.playback.timelines}) == 1
+    assert window.playback.timelines[1].entry.strategies[0].program == GameRun(run).champion("predator", 4).program
     window.press(pygame.K_o)
     assert names(window)[0][1] != "fleer"
     window.press(pygame.K_s)

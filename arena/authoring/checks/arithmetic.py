@@ -113,7 +113,7 @@ class Arithmetic:
         return [(self._paths[self._decimals[row]], str(numbers[row, lane]), lane) for row, lane in places]
 
     def _on_numpy(self, stepper: Stepper, memories: list[np.ndarray]) -> NumpyStepper:
-        twin = NumpyStepper(self.engine, stepper.programs, memories[0].shape[1])
+        twin = NumpyStepper(self.engine, stepper.lineup, memories[0].shape[1])
         for memory, rows in zip(twin.memories, memories):
             memory.rows[:] = rows[: len(memory.rows)]
         return twin

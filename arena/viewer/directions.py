@@ -8,10 +8,11 @@ from pygame import Vector2
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
 from arena.matches.episode import Episode
+from arena.matches.players import SteeredPlayer
 from arena.render.motion import Body
 from arena.viewer.shows import unswapped
 
-Way = tuple[int, int]
+Direction = tuple[int, int]
 """One of the eight directions on screen, with y up, or (0, 0)."""
 
 UPRIGHT = ((1, 0), (0, 1))
@@ -26,35 +27,36 @@ def _place(episode: Episode, side: int) -> Vector2:
 
 def _moves(match: Episode, side: int, actions: Mapping[str, Number], steps: int) -> list[Vector2]:
     """How far the side's first player gets with these actions, from each of a few starts of the same match."""
-    moves = []
+    lineup, moves = list(match.lineup), []
+    lineup[side] = SteeredPlayer(mates=lineup[side])
     for number in range(1, _TRIALS + 1):
-        episode = Episode(match.engine, match.programs, 0, unswapped(match.engine, number))
+        episode = Episode(match.engine, lineup, 0, unswapped(match.engine, number))
         if episode.turn == 1 - side:
             episode.advance()
         before = _place(episode, side)
         for _ in range(steps):
             if not episode.over:
-                episode.override(side, 0, {**episode.actions(side, 0), **actions})
+                episode.steer(side, 0, {**episode.actions(side, 0), **actions})
                 episode.advance()
         moves.append(_place(episode, side) - before)
     return moves
 
 
-def _usual_way(moves: Iterable[Vector2]) -> Way | None:
+def _usual_direction(moves: Iterable[Vector2]) -> Direction | None:
     """Walls and rivals stop some moves, so those that go nowhere count only if nearly all do."""
-    ways = Counter(
-        (round(1.3 * way.x), round(1.3 * way.y)) for way in (m.normalize() for m in moves if m.length() > 1e-6)
-    )
-    if ways.total() < 2:
+    headings = [move.normalize() for move in moves if move.length() > 1e-6]
+    # The factor gives each of the eight directions an equal slice of the circle.
+    directions = Counter((round(1.3 * heading.x), round(1.3 * heading.y)) for heading in headings)
+    if directions.total() < 2:
         return 0, 0
-    [(way, count)] = ways.most_common(1)
-    return way if count >= 0.6 * ways.total() else None
+    [(direction, count)] = directions.most_common(1)
+    return direction if count >= 0.6 * directions.total() else None
 
 
-def _effect(match: Episode, side: int, action: str, push: Number, rest: Number) -> Way | None:
-    """The way that one action moves a player, beyond where it would have drifted to at `rest`."""
+def _effect(match: Episode, side: int, action: str, push: Number, rest: Number) -> Direction | None:
+    """The direction in which one action moves a player, beyond where it would have drifted to at `rest`."""
     pushed, drifted = (_moves(match, side, {action: value}, 3) for value in (push, rest))
-    return _usual_way(moved - drift for moved, drift in zip(pushed, drifted))
+    return _usual_direction(moved - drift for moved, drift in zip(pushed, drifted))
 
 
 def number_sign(match: Episode, side: int, action: str) -> int:
@@ -62,26 +64,29 @@ def number_sign(match: Episode, side: int, action: str) -> int:
     return -1 if _effect(match, side, action, 1.0, 0.0) in ((-1, 0), (0, -1)) else 1
 
 
-def vector_axes(match: Episode, side: int) -> Sequence[Way]:
-    """The ways on screen of a side's x and y, going by its first vector action. Empty if that shows none."""
+def vector_axes(match: Episode, side: int) -> Sequence[Direction]:
+    """The directions on screen of a side's x and y, going by its first vector action. Empty if that shows none."""
     action = next((name for name, kind in match.engine.seats[side].role.actions.items() if kind is Vec), None)
     if action is None:
         return ()
     x, y = (_effect(match, side, action, axis, Vec(0, 0)) for axis in (Vec(1, 0), Vec(0, 1)))
-    return (x, y) if x and y and abs(x[0] * y[1] - x[1] * y[0]) == 1 and not Vector2(x).dot(y) else ()
+    if x is None or y is None:
+        return ()
+    are_unit_and_square = abs(Vector2(x).cross(y)) == 1 and Vector2(x).dot(y) == 0
+    return (x, y) if are_unit_and_square else ()
 
 
-def on_screen(vector: Vec, axes: Sequence[Way]) -> Vector2:
+def on_screen(vector: Vec, axes: Sequence[Direction]) -> Vector2:
     """A player's own vector in the directions of pixels, where y points down."""
-    way = Vector2(axes[0]) * vector.x + Vector2(axes[1]) * vector.y
-    return Vector2(way.x, -way.y)
+    direction = Vector2(axes[0]) * vector.x + Vector2(axes[1]) * vector.y
+    return Vector2(direction.x, -direction.y)
 
 
-def option_ways(match: Episode, side: int, action: str) -> dict[Way, int]:
+def option_directions(match: Episode, side: int, action: str) -> dict[Direction, int]:
     """The option that goes each way; empty unless the options are steps on screen."""
     options = match.engine.seats[side].role.options
     if len(options) > _MOST_OPTIONS:
         return {}
-    found = [_usual_way(_moves(match, side, {action: option}, 1)) for option in range(len(options))]
-    ways = {way: option for option, way in reversed(list(enumerate(found))) if way}
-    return ways if len(ways.keys() - {(0, 0)}) >= 2 else {}
+    found = [_usual_direction(_moves(match, side, {action: option}, 1)) for option in range(len(options))]
+    directions = {direction: option for option, direction in reversed(list(enumerate(found))) if direction}
+    return directions if len(directions.keys() - {(0, 0)}) >= 2 else {}

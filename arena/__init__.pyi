@@ -54,6 +54,8 @@ from .lanes.value import Number as Number
 from .lanes.vec import Vec as Vec
 from .leagues.league import league as league
 from .leagues.standings import League as League
+from .matches.cross_play import CrossPlayed as CrossPlayed
+from .matches.cross_play import cross_play as cross_play
 from .matches.measuring import Policy as Policy
 from .matches.playing import Played as Played
 from .matches.playing import play as play

@@ -8,6 +8,7 @@ from typer import Argument, Exit
 import arena
 from arena.cli.options import STRATEGY_HELP, GameName, Json, Seed, Set, Threads, game_options
 from arena.cli.output import print_json, say
+from arena.store.paths import shell_command
 
 
 def games(
@@ -39,12 +40,10 @@ def new_game(name: Annotated[str, Argument(metavar="NAME")], as_json: Json = Fal
     if as_json:
         print_json({"file": path})
         return
-    file, run = f'"{path}"' if " " in str(path) else path, f"runs/{path.stem}"
+    run = f"runs/{path.stem}"
     say(f"Wrote {path}, a sumo bout. Try it as it is, and then make it your own:\n")
-    say(f"    arena check {file}")
-    say(f"    arena evolve {file} --out {run}")
-    say(f"    arena play {file} {run} charger")
-    say(f"    arena watch {run}")
+    for words in (("check", path), ("evolve", path, "--out", run), ("play", path, run, "charger"), ("watch", run)):
+        say(f"    {shell_command('arena', *words)}")
 
 
 def check(

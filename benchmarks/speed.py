@@ -18,7 +18,7 @@ from peers.stopwatch import best_of_three
 
 import arena
 from arena.evolution.settings import TreeSettings
-from arena.evolution.trees import TreeGenome
+from arena.evolution.trees import tree_ga
 from arena.gp.growing import random_programs
 from arena.matches.common import engine_of
 from arena.matches.runner import Runner
@@ -52,8 +52,9 @@ def breeding_rate():
     """Children a second, selection included, from 1,000 parents of about 35 nodes."""
     language, rng = engine_of("predator-prey").language("predator"), np.random.default_rng(0)
     parents, fitness = programs_of_size(language, 25, 45, 1000, rng), rng.random(1000)
-    genome = TreeGenome(language, TreeSettings(), 1000)
-    return 200_000 / best_of_three(lambda: [len(genome.breed(parents, fitness, rng)) for _ in range(200)])[0]
+    ga = tree_ga(language, TreeSettings(), 1000)
+    ga.tell(parents, fitness)
+    return 200_000 / best_of_three(lambda: [len(ga.ask(rng)) for _ in range(200)])[0]
 
 
 def command(line, **environment):

@@ -8,8 +8,8 @@ from arena.authoring.checks.findings import Findings
 from arena.authoring.checks.suite import check_game
 from arena.authoring.checks.watchdog import watched
 from arena.authoring.template import write_template
-from arena.coevolution.evolving import game_settings, own_settings
 from arena.errors import ArenaError, GameError
+from arena.evolution.game_settings import game_settings, own_settings
 from arena.game.global_random import restoring_global_random
 from arena.game.loader import GameLike
 from arena.game.source import Source

@@ -1,10 +1,9 @@
 """The fitness of the bit strings evaluated so far, which makes a repeated one free."""
 
+from dataclasses import dataclass
 from hashlib import blake2b
 
 import numpy as np
-
-from arena.store.runs import Arrays
 
 CAPACITY = 1_000_000
 """At this many strings the memory begins afresh."""
@@ -16,8 +15,14 @@ def keys_of(strings: np.ndarray) -> list[bytes]:
     return [blake2b(row, digest_size=_KEY_BYTES).digest() for row in np.packbits(strings, axis=1)]
 
 
-class Memory:
-    """Its arrays are only ever added to, so a checkpoint can hold views of them and packing copies nothing."""
+@dataclass(frozen=True)
+class Entries:
+    keys: np.ndarray
+    fitness: np.ndarray
+
+
+class FitnessCache:
+    """Its arrays are only ever added to, so its state is views of them and saving copies nothing."""
 
     def __init__(self) -> None:
         self._clear()
@@ -46,9 +51,12 @@ class Memory:
         """NaN for a string that has not been evaluated."""
         return np.array([self.known.get(key, np.nan) for key in keys])
 
-    def pack(self) -> Arrays:
-        return {"keys": self._keys[: len(self.known)], "fitness": self._fitness[: len(self.known)]}
+    @property
+    def state(self) -> Entries:
+        return Entries(self._keys[: len(self.known)], self._fitness[: len(self.known)])
 
-    def unpack(self, arrays: Arrays) -> None:
-        for key, fitness in zip(arrays["keys"].tolist(), arrays["fitness"].tolist(), strict=True):
+    @state.setter
+    def state(self, entries: Entries) -> None:
+        self._clear()
+        for key, fitness in zip(entries.keys.tolist(), entries.fitness.tolist(), strict=True):
             self.add(key, fitness)

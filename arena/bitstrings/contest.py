@@ -1,48 +1,52 @@
 """Fitness from matches between bit strings, in one population or two."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
+from arena.bitstrings.champion import Champion
 from arena.bitstrings.settings import BitSettings
-from arena.bitstrings.tasks import BitTask, loggable
-from arena.coevolution.evaluator import MAX_MATCHES_A_GENERATION
 from arena.errors import ArenaError
-from arena.evolution.loop import Use, stream
-from arena.tournament.topologies import Topology
+from arena.evolution.objectives import MatchFunction, Objective
+from arena.evolution.population import Population, tied_share
+from arena.evolution.search import Record, loggable
+from arena.evolution.streams import Use, stream
+from arena.tournament.lineups import lineups
+from arena.tournament.topologies import Topology, check_match_count
 
 _BITS_AT_ONCE = 4_000_000
 
-Match = Callable[[np.ndarray, np.ndarray], np.ndarray]
-"""Plays each row of bits against the same row of the second array. Gives both sides' results, shape (matches, 2)."""
+
+@dataclass
+class Standing:
+    champion: Champion
+    spent: int = 0
 
 
-class BitContest(BitTask):
+class ContestEvaluator:
     """`measure` gives each string's true quality, where there is such a thing. It is watched and steers nothing."""
 
-    def __init__(self, match: Match, settings: BitSettings, measure: Callable[..., np.ndarray] | None = None) -> None:
-        super().__init__(settings, settings.populations)
-        if settings.surrogate:
-            raise ArenaError("On bit strings the surrogate needs an objective, such as knapsack. Leave it out here.")
-        self.match, self.measure = match, measure
+    def __init__(self, match: MatchFunction, settings: BitSettings, measure: Objective | None = None) -> None:
+        self.match, self.settings, self.measure = match, settings, measure
         self.topology = Topology(settings.topology, [settings.population] * settings.populations, settings.opponents)
         self.shared = min(settings.opponents, settings.population) if settings.shared_opponents else 0
         if self.shared and settings.topology != "k-random":
             raise ArenaError(f"shared_opponents works with k-random only, not with {settings.topology}.")
-        if self.cost(1) > MAX_MATCHES_A_GENERATION:
-            raise ArenaError(
-                f"A generation plays at most {MAX_MATCHES_A_GENERATION:,} matches, not {self.cost(1):,}. "
-                "Use a smaller population or fewer opponents."
-            )
+        check_match_count(self.cost(1))
+        self.state = Standing(Champion(np.zeros(settings.length, bool)))
+
+    @property
+    def spent(self) -> int:
+        return self.state.spent
 
     def cost(self, generation: int) -> int:
         return self.shared * sum(self.topology.sizes) or self.topology.matches
 
     def evaluate(self, populations: Sequence[np.ndarray], generation: int) -> list[np.ndarray]:
         def play(pairs: np.ndarray) -> np.ndarray:
-            self.spent += len(pairs)
-            batches = np.array_split(pairs, 1 + len(pairs) * self.genome.bits // _BITS_AT_ONCE)
+            self.state.spent += len(pairs)
+            batches = np.array_split(pairs, 1 + len(pairs) * self.settings.length // _BITS_AT_ONCE)
             return np.concatenate([self.match(populations[0][b[:, 0]], populations[-1][b[:, 1]]) for b in batches])
 
         rng = stream(self.settings.seed, generation, Use.PAIRING)
@@ -53,23 +57,22 @@ class BitContest(BitTask):
         strings = np.concatenate(populations)
         quality = self.measure(strings) if self.measure else np.fmax(np.concatenate(fitness), -np.inf)
         # Results against different generations cannot be compared, so without a measure the latest best stands.
-        if not self.measure or quality.max() > self.best:
-            self._crown(strings[quality.argmax()], quality.max())
+        if not self.measure or quality.max() > self.state.champion.best:
+            self.state.champion.replace(strings[quality.argmax()], quality.max(), self.spent)
         return fitness
 
     def _against_shared(self, side: int, play: Callable[..., np.ndarray], rng: np.random.Generator) -> np.ndarray:
-        size = self.genome.size
-        members, opponents = np.arange(size).repeat(self.shared), np.tile(rng.choice(size, self.shared, False), size)
-        results = play(np.stack([members, opponents][:: 1 - 2 * side], axis=1))
+        size = self.settings.population
+        results = play(lineups(side, mine=np.arange(size)[:, None], theirs=rng.choice(size, self.shared, False)))
         return results[:, side].reshape(size, self.shared).mean(axis=1)
 
-    def record(self, populations: Sequence[np.ndarray], fitness: Sequence[np.ndarray]) -> dict[str, Any]:
+    def record(self, populations: Sequence[Population]) -> Record:
         sides = [
             {
-                "mean_ones": float(population.sum(axis=1).mean()),
-                "mean_fitness": loggable(marks.mean()),
-                "fitness_ties": float(np.unique(marks, return_counts=True)[1].max() / len(marks)),
+                "mean_ones": int(np.count_nonzero(population.members)) / len(population),
+                "mean_fitness": loggable(population.fitness.mean()),
+                "fitness_ties": tied_share(population.fitness),
             }
-            for population, marks in zip(populations, fitness)
+            for population in populations
         ]
-        return self._standing() | {"populations": sides}
+        return self.state.champion.record(self.spent) | {"populations": sides}

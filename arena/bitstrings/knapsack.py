@@ -1,7 +1,7 @@
 """The 0/1 knapsack problem, and its instance files."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +17,12 @@ _LAYOUT = "A knapsack file holds the item count, the capacity, and then a value 
 
 @dataclass(frozen=True)
 class Knapsack:
+    name: str = field(compare=False)
+    text: str = field(repr=False)
+    """Its numbers, as a run folder keeps them."""
     capacity: float
-    values: np.ndarray
-    weights: np.ndarray
+    values: np.ndarray = field(compare=False)
+    weights: np.ndarray = field(compare=False)
 
     @property
     def density(self) -> float:
@@ -32,11 +35,11 @@ class Knapsack:
         return np.where(room >= 0, (strings * self.values).sum(axis=1), room)
 
 
-def read_instance(path: Path) -> str:
-    return read_text(path, MAX_FILE_BYTES)
+def read_knapsack(path: Path) -> Knapsack:
+    return parse_knapsack(read_text(path, MAX_FILE_BYTES), path)
 
 
-def parse_knapsack(text: str, place: object) -> Knapsack:
+def parse_knapsack(text: str, place: Path | str) -> Knapsack:
     """Numbers apart by any white space. A 0/1 vector at the end, the known optimum, is ignored."""
     words = text.split()
     for position, word in enumerate(words, 1):
@@ -56,4 +59,4 @@ def parse_knapsack(text: str, place: object) -> Knapsack:
             f"{place} goes on after its {count:,} items, with something other than a 0 or 1 for each. "
             f"Check the count. {_LAYOUT}"
         )
-    return Knapsack(float(numbers[1]), items[0::2], items[1::2])
+    return Knapsack(Path(place).name, " ".join(words), float(numbers[1]), items[0::2], items[1::2])

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from arena.evolution.settings import MAX_POPULATION, RunSettings, TopologyName, Word
+from arena.errors import ArenaError
+from arena.evolution.settings import RunSettings, SurrogateSettings, TopologyName, Word, with_default
 
 MAX_BITS = 100_000
 
@@ -13,12 +14,12 @@ NUMBERS_SETTINGS = ("dimensions", "gap")
 SURROGATE_SETTINGS = ("alpha", "variant", "real", "relearn", "surplus", "kernel", "predictor", "min_accuracy")
 
 
-class BitSettings(RunSettings):
-    """The defaults are those of an objective. The numbers game has its own, in `problems.numbers_game.SETTINGS`."""
+class BitSettings(SurrogateSettings, RunSettings):
+    """The defaults are those of an objective. The numbers game has its own, in `numbers_game.SETTINGS`."""
 
-    population: int = Field(30, ge=2, le=MAX_POPULATION, description="The size of each population.")
-    tournament: int = Field(2, ge=1, le=1000, description="How many contend to be each parent.")
-    elites: int = Field(1, ge=0, description="How many of the best pass on unchanged.")
+    population: int = with_default(RunSettings, "population", 30)
+    tournament: int = with_default(RunSettings, "tournament", 2)
+    elites: int = with_default(RunSettings, "elites", 1)
     bits: int | None = Field(None, ge=1, le=MAX_BITS, description="The length of a bit string.")
     density: float = Field(0.5, ge=0, le=1, description="The chance that a first-generation bit is set.")
     selection: Annotated[Literal["tournament", "proportionate"], Word] = Field(
@@ -36,8 +37,8 @@ class BitSettings(RunSettings):
         "largest", description="Numbers game: the dimension that decides is the one with this gap."
     )
 
-    surrogate: bool = Field(False, description="Let SVMs stand in for some real evaluations.")
-    alpha: float = Field(0.9, ge=0, le=1, description="The weight that an SVM keeps at each relearning.")
+    alpha: float = with_default(SurrogateSettings, "alpha", 0.9)
+    surplus: int = with_default(SurrogateSettings, "surplus", 15)
     variant: Annotated[Literal["screened", "mixed", "alternating"], Word] = Field(
         "screened", description="Screen surplus children, or use one of the air GA's two variants."
     )
@@ -45,14 +46,22 @@ class BitSettings(RunSettings):
         None, ge=1, description="M, the real evaluations in a generation; half the population if left out."
     )
     relearn: int = Field(4, ge=1, description="T, the generations from one SVM to the next.")
-    surplus: int = Field(15, ge=1, le=10_000, description="Children screened for each that is really evaluated.")
     kernel: Annotated[Literal["linear", "rbf"], Word] = Field("linear", description="The SVMs' kernel.")
-    predictor: Annotated[Literal["svm", "coin"], Word] = Field(
-        "svm", description="A coin in place of the SVMs is a control for experiments."
-    )
-    min_accuracy: float = Field(
-        0.55, ge=0, le=1, description="The surrogate is set aside while its audited accuracy is below this."
-    )
+
+    @property
+    def length(self) -> int:
+        if self.bits is None:
+            raise ArenaError("Say how long a bit string is, as in bits=100.")
+        return self.bits
+
+    @property
+    def flip_rate(self) -> float:
+        return 1 / self.length if self.mutation is None else self.mutation
+
+    @property
+    def kept(self) -> int:
+        """The elites, who are at most half of the population."""
+        return min(self.elites, self.population // 2)
 
     @property
     def real_evaluations(self) -> int:

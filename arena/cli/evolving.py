@@ -9,10 +9,11 @@ from typer import Option
 import arena
 from arena.cli.options import GameName, Json, Out, Overwrite, Set, Threads, game_options, settings_flags
 from arena.cli.output import print_json, progress_bar, results_folder, say
-from arena.evolution.settings import GameSettings
+from arena.evolution.game_settings import GameSettings
+from arena.store.paths import shell_command
 
 if TYPE_CHECKING:
-    from arena.coevolution.evolving import Evolved
+    from arena.coevolution.job import Evolved
 
 
 @settings_flags(GameSettings, "General default")
@@ -56,8 +57,8 @@ def print_evolved(result: "Evolved", as_json: bool) -> None:
     if as_json:
         figures = ("generations", "matches", "all_matches", "steps", "seconds", "mean_nodes", "folder")
         document = {name: getattr(result, name) for name in figures}
-        payoff = {"surrogate": asdict(result.surrogate)} if result.surrogate else {}
-        print_json(document | {"champions": files, "seed": result.settings.seed} | payoff)
+        stats = {"surrogate": asdict(result.surrogate)} if result.surrogate else {}
+        print_json(document | {"champions": files, "seed": result.settings.seed} | stats)
         return
     say(
         f"{result.generations:,} generations, {result.all_matches:,} matches and {result.steps:,} steps "
@@ -67,7 +68,8 @@ def print_evolved(result: "Evolved", as_json: bool) -> None:
         say(str(result.surrogate))
     for role, file in files.items():
         say(f"Champion {role}: {file}")
-    say(f'Next: arena watch "{result.folder}", or arena report "{result.folder}"')
+    watching, reporting = (shell_command("arena", verb, result.folder) for verb in ("watch", "report"))
+    say(f"Next: {watching}, or {reporting}")
 
 
 COMMANDS = (evolve,)

@@ -16,8 +16,8 @@ from arena.regression.settings import FitSettings, SolveSettings
 from arena.store.paths import shell_command
 
 if TYPE_CHECKING:
-    from arena.evolution.solved import Solved
-    from arena.regression.fitting import Fitted
+    from arena.evolution.results import Solved
+    from arena.regression.fit_job import Fitted
 
 TableFile = Annotated[Path, Argument(metavar="TABLE", help="A CSV or other text table, or an Excel file.")]
 Encoding = Annotated[
@@ -134,7 +134,7 @@ def solve(
 
 
 def print_solved(result: "Solved", as_json: bool) -> None:
-    figures = {name: value for name, value in vars(result).items() if name not in ("curve", "formula")}
+    figures = {name: value for name, value in vars(result).items() if name not in ("curve", "formula", "_records")}
     if as_json:
         print_json(figures)
         return

@@ -17,6 +17,7 @@ def resume(
     run: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
     generations: Annotated[int | None, Option(metavar="TOTAL", help="A new total of generations.")] = None,
     budget: Annotated[int | None, Option(metavar="TOTAL", help="A new total of matches or evaluations.")] = None,
+    time: Annotated[float | None, Option(metavar="TOTAL", help="A new total of seconds.")] = None,
     game: NewRules = None,
     trust: Trust = False,
     threads: Threads = None,
@@ -29,7 +30,14 @@ def resume(
     unit = "matches" if kind == "game" else "evaluations"
     with results_folder(run, ""), progress_bar(run.name, unit) as progress:
         result = arena.resume(
-            run, generations=generations, budget=budget, game=game, trust=trust, threads=threads, progress=progress
+            run,
+            generations=generations,
+            budget=budget,
+            time=time,
+            game=game,
+            trust=trust,
+            threads=threads,
+            progress=progress,
         )
     printers: dict[str, Callable[[Any, bool], None]] = {"game": print_evolved, "fit": print_fitted}
     printers.get(kind, print_solved)(result, as_json)

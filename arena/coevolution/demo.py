@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from arena.coevolution.evolving import Evolved, OnProgress, evolve
+from arena.coevolution.evolving import evolve
+from arena.coevolution.job import Evolved
+from arena.evolution.loop import OnProgress
 from arena.store.files import fresh_folder
 
 GAME = "soccer"

@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.evolution.loop import Use, stream
-from arena.evolution.settings import GameSettings
+from arena.coevolution.referee import Referee
+from arena.evolution.population import ranking
+from arena.evolution.streams import Use, stream
 from arena.gp.programs import Programs
-from arena.gp.selection import ranking
-from arena.matches.engine import Engine
-from arena.matches.runner import Runner
+from arena.tournament.lineups import lineups
 from arena.tournament.topologies import Topology
 
 _SHARE_OF_RUN = 0.06
@@ -62,17 +61,16 @@ class Plan(NamedTuple):
         return self.round_robin.matches + finals if self.entrants > 1 else 0
 
 
-def play_off(
-    engine: Engine, settings: GameSettings, plan: Plan, champions: Sequence[Programs], threads: int
-) -> list[int]:
+def play_off(referee: Referee, plan: Plan, champions: Sequence[Programs]) -> list[int]:
     """For each role, the winner's index in `champions`. The entrants are spread evenly over them."""
     places = np.linspace(len(champions[0]) - 1, 0, plan.entrants).round().astype(int)
     if plan.entrants == 1:
         return [int(places[0])] * plan.roles
-    runner = Runner(engine, [programs.take(places) for programs in champions], threads)
+    runner = referee.runner([programs.take(places) for programs in champions])
+    referee.count_checks(plan.matches)
 
     def play(pairs: np.ndarray, starts: int, repeats: int = 1) -> np.ndarray:
-        return runner.play(pairs, (settings.seed, starts, Use.PLAYOFF), settings.episodes * repeats).fitness * repeats
+        return runner.play(pairs, (referee.seed, starts, Use.PLAYOFF), referee.episodes * repeats).fitness * repeats
 
     def play_in_rounds(pairs: np.ndarray) -> np.ndarray:
         """Each entrant plays at most once a round, so all get the same starts in the end."""
@@ -81,18 +79,18 @@ def play_off(
             results[rounds == number] = play(pairs[rounds == number], number)
         return results
 
-    outcome = plan.round_robin.run(play_in_rounds, stream(settings.seed, 0, Use.PLAYOFF))
+    round_robin = plan.round_robin.run(play_in_rounds, stream(referee.seed, 0, Use.PLAYOFF))
     tables = np.zeros((plan.roles, plan.entrants, plan.entrants))  # [role, entrant, opponent]
-    first, second = outcome.pairs.T
-    tables[0, first, second], tables[-1, second, first] = outcome.results.T
-    if engine.symmetric:  # nobody has met itself, which counts as an average result
-        np.fill_diagonal(tables[0], outcome.results.mean())
+    first, second = round_robin.pairs.T
+    tables[0, first, second], tables[-1, second, first] = round_robin.results.T
+    if referee.engine.symmetric:  # nobody has met itself, which counts as an average result
+        np.fill_diagonal(tables[0], round_robin.results.mean())
     winners = []
     for role, table in enumerate(tables):
         finalists = _soundest(table, plan.finalists)
         totals = table[finalists]
         for other in range(plan.entrants if plan.repeats else 0):
-            pairs = np.array([(finalist, other)[:: 1 - 2 * role] for finalist in finalists])
+            pairs = lineups(role, mine=finalists, theirs=other)
             totals[:, other] += play(pairs, plan.entrants + other, plan.repeats)[:, role]
         winners.append(int(places[finalists[_soundest(totals, 1)[0]]]))
     return winners

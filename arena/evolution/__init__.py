@@ -1,1 +1,1 @@
-"""The one generation loop, its settings, and the coevolution of game strategies."""
+"""What every kind of run shares: the job, its loop, its settings and the genetic algorithm."""

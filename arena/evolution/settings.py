@@ -1,24 +1,36 @@
-"""Every setting of a run, declared once. Flags, settings files and keyword arguments all come from these fields."""
+"""The settings that runs share. Flags, settings files and keyword arguments all come from these fields."""
 
-import secrets
-from collections.abc import Mapping
+import logging
+from collections.abc import Iterable, Mapping
 from copy import copy
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from arena.evolution.surrogate_settings import MatchScreeningSettings
+from arena.errors import ArenaError
+from arena.seeds import draw_seed
+from arena.validation import validated
 
 MAX_POPULATION = 100_000
 MAX_TREE_NODES = 2_000
+MAX_BROOD = 100_000
+_LIMITS = ("generations", "budget", "time")
+
+Settings = TypeVar("Settings", bound="RunSettings")
 
 
 def _spelt_plainly(name: Any) -> Any:
     return name.strip().lower().replace("_", "-").replace(" ", "-") if isinstance(name, str) else name
 
 
+def _joined(names: Any) -> Any:
+    return " ".join(map(str, names)) if isinstance(names, list | tuple) else names
+
+
 Word = BeforeValidator(_spelt_plainly)
 """Lets a word from a fixed list be written in any letter case, with spaces or underscores for its dashes."""
+Names = BeforeValidator(_joined)
+"""Lets names with spaces between them be given as a list."""
 
 TopologyName = Annotated[Literal["single-elimination", "round-robin", "random-pairing", "k-random"], Word]
 
@@ -28,11 +40,32 @@ def plain_keys(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {key.lower().replace("-", "_"): value for key, value in settings.items()}
 
 
-def draw_seed() -> int:
-    return secrets.randbelow(1_000_000)
+def sets_length(settings: Mapping[str, Any]) -> bool:
+    return any(settings.get(name) is not None for name in _LIMITS)
 
 
-def _with_default(model: type[BaseModel], name: str, default: object) -> Any:
+def merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Each layer overrides those before it. A run's length is set as a whole: any limit replaces all earlier ones."""
+    result: dict[str, Any] = {}
+    for layer in map(plain_keys, layers):
+        replaced = _LIMITS if sets_length(layer) else ()
+        result = {name: value for name, value in result.items() if name not in replaced} | layer
+    return result
+
+
+def resolved(model: type[Settings], *layers: Mapping[str, Any]) -> Settings:
+    """The layers, merged over the model's defaults and validated."""
+    return validated(model, merged(*layers), "Settings")
+
+
+def point_out_idle(settings: BaseModel, names: Iterable[str], condition: str) -> None:
+    """For settings that do nothing in this run. One that was changed would seem to have made no difference."""
+    for name in names:
+        if getattr(settings, name) != type(settings).model_fields[name].default:
+            logging.getLogger("arena").warning(f"The setting '{name}' is ignored: it counts only {condition}.")
+
+
+def with_default(model: type[BaseModel], name: str, default: object) -> Any:
     """An inherited field with another default."""
     field = copy(model.model_fields[name])
     field.default = default
@@ -53,6 +86,9 @@ class RunSettings(BaseModel):
     budget: int | None = Field(
         None, ge=1, description="The most matches or evaluations to spend. Alone, it lifts the limit on generations."
     )
+    time: float | None = Field(
+        None, gt=0, description="Stop after this many seconds. Alone, it lifts the limit on generations."
+    )
     population: int = Field(256, ge=2, le=MAX_POPULATION, description="The size of each population.")
     tournament: int = Field(5, ge=1, le=1000, description="How many contend to be each parent.")
     elites: int = Field(2, ge=0, description="How many of the best pass on unchanged.")
@@ -61,12 +97,12 @@ class RunSettings(BaseModel):
     @classmethod
     def _read_keys(cls, given: Any) -> Any:
         given = plain_keys(given)
-        return {"generations": None} | given if given.get("budget") is not None else given
+        return {"generations": None} | given if sets_length(given) else given
 
     @model_validator(mode="after")
-    def _has_an_end(self) -> "RunSettings":
-        if self.generations is None and self.budget is None:
-            raise ValueError("give generations or a budget, or the run would never end")
+    def _has_an_end(self) -> Self:
+        if not sets_length(vars(self)):
+            raise ValueError("give generations, a budget or a time, or the run would never end")
         return self
 
 
@@ -85,33 +121,25 @@ class TreeSettings(RunSettings):
     blend_mutation: float = _rate(0.0, "has a subtree scaled, added to or given an alternative")
 
 
-class GameSettings(MatchScreeningSettings, TreeSettings):
-    """The settings of `arena evolve`."""
+class SurrogateSettings(BaseModel):
+    """What runs that can use the surrogate have. The defaults are those for trees."""
 
-    # Results of matches are noisy, so selection is gentler than on tables and more of the best are tried again.
-    population: int = _with_default(TreeSettings, "population", 192)
-    tournament: int = _with_default(TreeSettings, "tournament", 4)
-    elites: int = _with_default(TreeSettings, "elites", 8)
-    parsimony: float = _with_default(TreeSettings, "parsimony", 0.25)
-    crossover: float = _with_default(TreeSettings, "crossover", 0.55)
-    islands: int = Field(1, ge=1, description="Groups of 16 or more that breed apart but play each other.")
+    model_config = RunSettings.model_config
 
-    topology: TopologyName = Field("k-random", description="Who meets whom.")
-    opponents: int = Field(2, ge=1, description="The K of k-random.")
-    episodes: int = Field(16, ge=1, le=50_000, description="Episodes in a match.")
-    second_population: int | None = Field(
-        None, ge=2, le=MAX_POPULATION, description="The size of the second role's population, if it differs."
+    surrogate: bool = Field(False, description="Let SVMs choose what is worth a real trial.")
+    alpha: float = Field(0.5, ge=0, le=1, description="Surrogate: the weight that an SVM keeps at each relearning.")
+    surplus: int = Field(6, ge=1, le=10_000, description="Surrogate: children bred for each that is really tried.")
+    predictor: Annotated[Literal["svm", "coin"], Word] = Field(
+        "svm", description="Surrogate: a coin in place of the SVMs is a control."
     )
-    archive: int = Field(2, ge=0, le=128, description="Past champions that each strategy meets; 0 for none.")
-    archive_choice: Annotated[Literal["unbeaten", "uniform"], Word] = Field(
-        "unbeaten", description="Favour past champions that are not yet beaten, or draw them evenly."
+    min_accuracy: float = Field(
+        0.55, ge=0, le=1, description="The surrogate is set aside while its audited accuracy is below this."
     )
-    sharing: bool = Field(False, description="Count a win for more when few others win against that opponent.")
-    balance: bool = Field(False, description="Pause a population while it wins nearly every episode.")
-    playoff: int = Field(128, ge=1, le=128, description="The most past champions in the final play-off.")
 
-    @model_validator(mode="after")
-    def _screens_one_island(self) -> "GameSettings":
-        if self.surrogate and self.islands > 1:
-            raise ValueError("the surrogate screens a whole population at once, so islands must be 1")
-        return self
+    def brood(self, population: int) -> int:
+        """How many trees to breed for a population of this size."""
+        if population * self.surplus > MAX_BROOD:
+            raise ArenaError(
+                f"The surrogate screens at most {MAX_BROOD:,} children at once. Lower surplus or population."
+            )
+        return population * self.surplus

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.evolution.loop import Use, stream
+from arena.evolution.streams import Use, stream
 from arena.gp.programs import Programs
 from arena.leagues.entrants import Entrant
 from arena.leagues.standings import Duel, MatchResult
 from arena.matches.distinct import distinct_episodes
 from arena.matches.engine import Engine
 from arena.matches.runner import Runner
-from arena.tournament.topologies import Outcome, Topology
+from arena.tournament.topologies import Topology, TournamentResults
 
 OnMatches = Callable[[int, int], object] | None
 """Is told the matches played so far, and their total."""
@@ -70,7 +70,7 @@ def play_schedule(
     return LeagueResults(played, list(_duels(outcome, schedule.sizes, episodes)), wins, draws, distinct)
 
 
-def _duels(outcome: Outcome, sizes: Sequence[int], episodes: int) -> Iterator[Duel]:
+def _duels(outcome: TournamentResults, sizes: Sequence[int], episodes: int) -> Iterator[Duel]:
     """The outcome lists its matches in the order of its duels: one for each, or with two roles two."""
     played = zip(outcome.pairs.tolist(), np.round(outcome.results * episodes, 1).tolist())
     first_of_side = 0, sum(sizes[:-1])

@@ -10,14 +10,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from arena.errors import ArenaError
-from arena.evolution.settings import draw_seed
 from arena.lanes.threads import available_cores
 from arena.regression.datasets import Dataset, Rows
-from arena.regression.fitting import carry_out, task_for
+from arena.regression.fit_job import FitJob
 from arena.regression.model import RESERVED
 from arena.regression.row_weights import Copies, copies_for
 from arena.regression.settings import FitSettings
 from arena.regression.targets import Costs, Target
+from arena.seeds import draw_seed
 from arena.tables.columns import Columns
 from arena.tables.frames import named, typed_frame
 from arena.tables.names import plain_text
@@ -92,10 +92,8 @@ class _Symbolic(BaseEstimator):
         dataset = Dataset(columns, target, rows, Rows(*(array[..., :0] for array in rows)), settings.clip)
         jobs = 1 if self.n_jobs is None else self.n_jobs
         threads = max(available_cores() + 1 + jobs, 1) if jobs < 0 else jobs
-        task = task_for(dataset, settings, threads)
         # Copies that only stand for shares are no new evidence, and must not make a large formula look cheap.
-        task.node_cost = max(task.node_cost, task.settings.size_penalty / copies.evidence)
-        self.model_ = carry_out(task, dataset, len(frame), None, None).model
+        self.model_ = FitJob.of(dataset, settings, evidence=copies.evidence).run(threads=threads).model
         self.formula_ = self.model_.formula
         return self
 

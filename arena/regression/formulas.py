@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from arena.errors import ArenaError
+from arena.gp.expressions import ExpressionError, syntax_tree
 
 MAX_CHARACTERS = 100_000
 
@@ -22,12 +23,10 @@ CALLS |= {"min": np.minimum, "max": np.maximum}
 
 
 def _tree(text: str) -> ast.expr:
-    if len(text) > MAX_CHARACTERS:
-        raise ArenaError(f"A term is longer than the limit of {MAX_CHARACTERS:,} characters.")
     try:
-        return ast.parse(text, mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise ArenaError(f"{text!r:.60} is not a formula.") from None
+        return syntax_tree(text, MAX_CHARACTERS)
+    except ExpressionError as error:
+        raise ArenaError(f"{text!r:.60} is not a formula: {error.problem}.") from None
 
 
 def names_in(text: str) -> set[str]:

@@ -12,9 +12,9 @@ from arena.gp.programs import Program, Programs
 from arena.regression.algebra import Algebra
 from arena.regression.cases import CLASS_FLOOR
 from arena.regression.datasets import Dataset, standardised
-from arena.regression.examiner import Examiner
 from arena.regression.formulas import size_of, work_out
 from arena.regression.model import Model
+from arena.regression.runner import CaseRunner
 
 _ROWS = 50_000
 """The most rows that the final coefficients are fitted on."""
@@ -40,15 +40,15 @@ class _Terms(NamedTuple):
     spreads: np.ndarray
 
 
-def without_poles(examiner: Examiner, program: Program) -> Program:
+def without_poles(runner: CaseRunner, program: Program) -> Program:
     """With a constant in place of each tree that evolution gave no weight, because it could blow up."""
-    trees = examiner.language.fold(
+    trees = runner.language.fold(
         program, lambda at, _: slice(at, at + 1), lambda at, _, parts: slice(at, parts[-1].stop)
     )
     zero = Program(np.array([CONSTANT], np.int16), np.zeros(1, np.float32))
     kept = Programs.of(
         Program(program.symbols[tree], program.constants[tree]) if safe else zero
-        for tree, safe in zip(trees.values(), examiner.bounds.safe(Programs.of([program]))[0])
+        for tree, safe in zip(trees.values(), runner.bounds.safe(Programs.of([program]))[0])
     )
     return Program(kept.symbols, kept.constants)
 

@@ -1,7 +1,7 @@
 """Problems whose solution is a formula: the user's own, and four from the literature."""
 
 import keyword
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,9 +32,7 @@ class Problem:
             raise ArenaError("A Problem needs targets, an objective or a match function.")
         if not isinstance(self.inputs, Mapping) or not self.inputs:
             raise ArenaError("A Problem's inputs map names to values, as in {'x': [1, 2, 3]}.")
-        for name in self.inputs:
-            if not str(name).isidentifier() or keyword.iskeyword(name) or name in (*FUNCTIONS, "result"):
-                raise ArenaError(f"An input cannot be called {name!r:.60}. Use a plain word that is not a function's.")
+        check_input_names(self.inputs)
         columns = [*self.inputs.values(), *([] if self.targets is None else [self.targets])]
         try:
             with np.errstate(over="ignore"):
@@ -46,6 +44,12 @@ class Problem:
         if self.targets is None:
             return Cases(table, np.zeros(table.shape[1], np.float32))
         return Cases(table[:-1], table[-1], even_costs(2) if np.asarray(self.targets).dtype == bool else None)
+
+
+def check_input_names(names: Iterable[str]) -> None:
+    for name in names:
+        if not str(name).isidentifier() or keyword.iskeyword(name) or name in (*FUNCTIONS, "result"):
+            raise ArenaError(f"An input cannot be called {name!r:.60}. Use a plain word that is not a function's.")
 
 
 def _polynomial(function: Callable[[np.ndarray], np.ndarray]) -> Problem:

@@ -1,12 +1,13 @@
-"""The report of a run that is not a game's: a fit to a table, a formula for a problem, or a bit string."""
+"""The report on a fit to a table, or on a formula for a problem."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from arena.errors import ArenaError
-from arena.pages.page import write_csv, write_page
+from arena.evolution.migration import upgraded
+from arena.evolution.records import SolutionRecord
+from arena.pages.page import write_csv
+from arena.pages.problem_page import Page, records_to_report, write_problem_page
 from arena.regression import figures as draw
 from arena.regression.datasets import Dataset, load_dataset
 from arena.regression.model import Model
@@ -24,44 +25,14 @@ _WEIGHTS = {
     "host-parasite": ("times held", "Parasites are rewarded for holding the cases that hosts fail."),
 }
 
-Page = dict[str, Any]
+
+def write_report(run: Run) -> None:
+    records, own = records_to_report(run), _fit if run.description["kind"] == "fit" else _formula
+    with run.replacing_report() as folder:
+        write_problem_page(folder, run, records, own(run, records, folder))
 
 
-def write_report(run: Run) -> Path:
-    """Writes report.html in the run's folder, and its numbers in report/."""
-    description, records = run.description, list(run.records())
-    parts = {"fit": _fit, "formula": _formula, "bits": _bits}.get(description["kind"])
-    if parts is None:
-        raise ArenaError(f"{run.folder} is a run of an unknown kind, '{description['kind']}'. Upgrade Arena.")
-    if not records:
-        raise ArenaError(f"{run.folder} has no generations yet. Report when it has one.")
-    header = list(_numbers(records[-1]))
-    write_csv(run.folder / "report" / "generations.csv", header, (list(map(_numbers(r).get, header)) for r in records))
-    page: Page = {
-        "facts": {},
-        "answer": "",
-        "legend": {},
-        "scores": None,
-        "fit_figures": [],
-        "hard": None,
-        "unfinished": "",
-        "payoff": description.get("surrogate"),
-        "notes": description.get("notes", []),
-        "settings": [(name, str(value)) for name, value in description["settings"].items() if value is not None],
-    } | parts(run, records)
-    page["facts"] |= {"generations": len(records), "evaluations": records[-1]["evaluations"]}
-    page["facts"] |= {"seed": str(description["settings"]["seed"])}
-    return write_page(run.folder / "report.html", "problem.html", **page)
-
-
-def _numbers(record: dict[str, Any]) -> dict[str, Any]:
-    """A log line's numbers, with those of each population beside the others."""
-    sides = enumerate(record.get("populations", ()), 1)
-    own = {name: value for name, value in record.items() if not isinstance(value, str | list | dict)}
-    return own | {f"{name}_{number}": value for number, side in sides for name, value in side.items()}
-
-
-def _fit(run: Run, records: list[dict[str, Any]]) -> Page:
+def _fit(run: Run, records: list[SolutionRecord], folder: Path) -> Page:
     settings = run.description["settings"]
     dataset = load_dataset(run, settings["clip"])
     target, measure = dataset.target, _ERRORS[settings["error"]]
@@ -73,9 +44,9 @@ def _fit(run: Run, records: list[dict[str, Any]]) -> Page:
         "lede": f"A formula evolved under {settings['fitness']} fitness on {len(dataset.learnt.targets):,} rows.",
         "progress_figures": draw.formula_progress(records, measure),
     }
-    if not (run.folder / MODEL).exists():
+    if not run.path(MODEL).exists():
         return page | {"unfinished": _UNFINISHED}
-    model = Model.load(run.folder)
+    model = Model.load(run.path(MODEL))
     train, test, baseline = all_scores(model, dataset)
     scores = {"training": train, "test": test, baseline_name(model): baseline}
     header, where = [MEASURES[name] for name in train.given()], "test" if test else "training"
@@ -89,11 +60,11 @@ def _fit(run: Run, records: list[dict[str, Any]]) -> Page:
         "legend": model.legend,
         "scores": (["", *header], [[name, *part.texts()] for name, part in scores.items() if part]),
         "fit_figures": draw.confusions(results, labels) if target.classes else draw.agreement(results, target.name),
-        "hard": _hard_rows(run, dataset, model),
+        "hard": _hard_rows(run, dataset, model, folder),
     }
 
 
-def _hard_rows(run: Run, dataset: Dataset, model: Model) -> Page:
+def _hard_rows(run: Run, dataset: Dataset, model: Model, folder: Path) -> Page:
     rows, classes = dataset.learnt, np.array([str(label) for label in dataset.target.classes])
     predictions = predictions_for(model, dataset, rows)
     if len(classes):
@@ -105,24 +76,24 @@ def _hard_rows(run: Run, dataset: Dataset, model: Model) -> Page:
         errors = np.abs(predictions - rows.targets)
         columns = {"true": rows.targets, "predicted": predictions, "error": errors}
     place = "position" if run.description.get("table") == "DataFrame" else "line"
-    return _hardest(run, {place: rows.lines, **columns}, errors)
+    return _hardest(run, {place: rows.lines, **columns}, errors, folder)
 
 
-def _hardest(run: Run, columns: dict[str, np.ndarray], errors: np.ndarray) -> Page:
+def _hardest(run: Run, columns: dict[str, np.ndarray], errors: np.ndarray, folder: Path) -> Page:
     """The training cases that gained most weight, or where fitness has no weights, those with the largest errors."""
     with run.checkpoint() as arrays:
-        weights = (arrays or {}).get("task.weights")
+        weights = upgraded(arrays or {}, {}).get("search.evaluator.weights", np.empty(0))
     about, order, figure = "The training cases that the formula gets most wrong.", np.argsort(-errors), None
-    if weights is not None:
+    if len(weights):
         name, about = _WEIGHTS[run.description["settings"]["fitness"]]
         columns, order = columns | {name: weights}, np.lexsort((-errors, -weights))
         figure = draw.weights(weights, name)
-    write_csv(run.folder / "report" / "cases.csv", list(columns), zip(*(c[order].tolist() for c in columns.values())))
+    write_csv(folder / "report" / "cases.csv", list(columns), zip(*(c[order].tolist() for c in columns.values())))
     rows = list(zip(*(column[order[:_HARD_ROWS]].tolist() for column in columns.values())))
     return {"about": about, "header": list(columns), "rows": rows, "figure": figure}
 
 
-def _formula(run: Run, records: list[dict[str, Any]]) -> Page:
+def _formula(run: Run, records: list[SolutionRecord], folder: Path) -> Page:
     problem, solution, settings = load_problem(run), Solution.load(run), run.description["settings"]
     is_own = run.description.get("problem") == "function"
     page: Page = {
@@ -144,17 +115,5 @@ def _formula(run: Run, records: list[dict[str, Any]]) -> Page:
         "facts": {f"{name} {measure}": solution.error(part) for name, part in parts.items() if part},
         "answer": solution.text,
         "fit_figures": draw.solution(solution, cases),
-        "hard": _hardest(run, columns, cases.errors(answers)),
-    }
-
-
-def _bits(run: Run, records: list[dict[str, Any]]) -> Page:
-    instance, surrogate = run.description.get("instance"), run.description["settings"].get("surrogate")
-    return {
-        "title": f"{run.description.get('problem')}{f': {instance}' if instance else ''}",
-        "kind": "Bit strings",
-        "lede": f"Strings of {len(records[-1]['solution']):,} bits{', with a surrogate' if surrogate else ''}.",
-        "facts": {"best": records[-1]["best"]},
-        "answer": records[-1]["solution"],
-        "progress_figures": draw.bit_progress(records),
+        "hard": _hardest(run, columns, cases.errors(answers), folder),
     }

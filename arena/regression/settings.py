@@ -4,22 +4,34 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from arena.evolution.settings import MAX_POPULATION, MAX_TREE_NODES, TopologyName, TreeSettings, Word, plain_keys
-from arena.evolution.surrogate_settings import ScreeningSettings
+from arena.errors import ArenaError
+from arena.evolution.settings import (
+    MAX_TREE_NODES,
+    Names,
+    SurrogateSettings,
+    TopologyName,
+    TreeSettings,
+    Word,
+    plain_keys,
+    point_out_idle,
+    with_default,
+)
 
 MAX_TERMS = 32
+_USED_BY = {
+    ("interval", "increment"): ("csaw", "psaw"),
+    ("topology", "opponents"): ("competitive", "host-parasite"),
+    ("subset",): ("host-parasite",),
+}
 
 Measure = Annotated[Literal["absolute", "squared", "hits"], Word]
 
 
-class CaseSettings(ScreeningSettings, TreeSettings):
+class CaseSettings(SurrogateSettings, TreeSettings):
     """What `arena fit` and `arena solve` share."""
 
-    population: int = Field(500, ge=2, le=MAX_POPULATION, description="The size of each population.")
-    time: float | None = Field(
-        None, gt=0, description="Stop after this many seconds. Alone, it lifts the limit on generations."
-    )
-    functions: str = Field("+ - * /", description="What formulas are made of.")
+    population: int = with_default(TreeSettings, "population", 500)
+    functions: Annotated[str, Names] = Field("+ - * /", description="What formulas are made of.")
     fitness: Annotated[Literal["objective", "csaw", "psaw", "competitive", "host-parasite"], Word] = Field(
         "objective", description="How fitness is assigned."
     )
@@ -35,19 +47,30 @@ class CaseSettings(ScreeningSettings, TreeSettings):
     grid: bool = Field(False, description="Host-parasite: meet and breed only among neighbours on a grid.")
     size_penalty: float = Field(0, ge=0, le=1000, description="The evidence that each node must bring; 0 for none.")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _time_lifts_generations(cls, given: Any) -> Any:
-        given = plain_keys(given)
-        return {"generations": None} | given if given.get("time") is not None else given
-
     @model_validator(mode="after")
-    def _has_an_end(self) -> Self:
-        if self.generations is None and self.budget is None and self.time is None:
-            raise ValueError("give generations, a budget or a time, or the run would never end")
+    def _grid_has_parasites(self) -> Self:
         if self.grid and self.fitness != "host-parasite":
             raise ValueError("a grid is only for host-parasite fitness")
         return self
+
+    def completed(self, has_classes: bool, scaled: bool, usual_error: str, tolerance: float) -> Self:
+        """With the error and tolerance that the user left out filled in."""
+        error: str = self.error or usual_error
+        if has_classes:
+            # Only a scaled formula has scores to take the squared error of, and only objective fitness needs no rows.
+            is_smooth = scaled and self.fitness == "objective"
+            if self.error == "squared" and not is_smooth:
+                raise ArenaError("With classes, squared error needs objective fitness and scaling. Use --error hits.")
+            error = "squared" if is_smooth and error == "squared" else "hits"
+        chosen = tolerance if self.tolerance is None else self.tolerance
+        return self.model_copy(update={"error": error, "tolerance": chosen})
+
+    def point_out_unused(self) -> None:
+        for names, users in _USED_BY.items():
+            if self.fitness not in users:
+                point_out_idle(self, names, f"with --fitness {' or '.join(users)}")
+        if not self.surrogate:
+            point_out_idle(self, SurrogateSettings.model_fields, "with --surrogate")
 
 
 class SolveSettings(CaseSettings):
@@ -60,15 +83,17 @@ class FitSettings(CaseSettings):
     """The settings of `arena fit`."""
 
     generations: int | None = Field(120, ge=1, description="How many populations to evaluate; 100 with classes.")
-    functions: str = Field("+ - * / square sqrt log exp sin tanh min max", description="What formulas are made of.")
+    functions: Annotated[str, Names] = with_default(
+        CaseSettings, "functions", "+ - * / square sqrt log exp sin tanh min max"
+    )
     terms: int = Field(
         12, ge=1, le=MAX_TERMS, description="The trees of a program, which are summed; more with five classes or more."
     )
     max_nodes: int = Field(
         80, ge=1, le=MAX_TREE_NODES, description="The size cap of a program; with classes, 3 a term and at least 40."
     )
-    initial_depth: int = Field(2, ge=0, le=8, description="The greatest depth of a first-generation tree.")
-    size_penalty: float = Field(3, ge=0, le=1000, description="The evidence that each node must bring; 0 for none.")
+    initial_depth: int = with_default(CaseSettings, "initial_depth", 2)
+    size_penalty: float = with_default(CaseSettings, "size_penalty", 3)
     holdout: float = Field(0.25, ge=0, le=0.9, description="The share of rows kept for testing, if no table is.")
     follow_costs: bool = Field(True, description="Let costs steer fitness and the decision, and not only judge them.")
     tuning: bool = Field(True, description="Tune the constants of the final formula of a regression.")

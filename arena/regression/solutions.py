@@ -15,13 +15,15 @@ from arena.gp.machine import run_programs
 from arena.gp.parsing import parse
 from arena.gp.printing import constant_text, to_lines
 from arena.gp.programs import Program, Programs
-from arena.regression.examiner import Examiner
 from arena.regression.functions import FUNCTIONS, language_of
 from arena.regression.model_files import FORMAT, damaged_rows, load_rows, save_rows, write_model
 from arena.regression.problems import Problem
+from arena.regression.runner import CaseRunner
 from arena.store.files import check_format, read_document
-from arena.store.runs import SOLUTION, Run
+from arena.store.runs import Run
 from arena.validation import validated
+
+SOLUTION = "champions/solution.json"
 
 
 class _Stored(BaseModel):
@@ -36,13 +38,13 @@ class Solution:
     program: Program
 
     @classmethod
-    def of(cls, examiner: Examiner, champion: Programs) -> Self:
+    def of(cls, runner: CaseRunner, champion: Programs) -> Self:
         """Any scaling becomes part of the tree."""
-        if not examiner.scaled:
-            return cls(examiner.language, champion[0])
-        intercept, slope = map(constant_text, examiner.readouts(champion)[0, 0])
-        *parts, (_, tree) = to_lines(examiner.language, champion[0]).items()
-        return cls.read(list(examiner.language.inputs), dict(parts) | {"result": f"{slope} * ({tree}) + {intercept}"})
+        if not runner.scaled:
+            return cls(runner.language, champion[0])
+        intercept, slope = map(constant_text, runner.readouts(champion)[0, 0])
+        *parts, (_, tree) = to_lines(runner.language, champion[0]).items()
+        return cls.read(list(runner.language.inputs), dict(parts) | {"result": f"{slope} * ({tree}) + {intercept}"})
 
     @classmethod
     def read(cls, inputs: list[str], lines: dict[str, str]) -> Self:
@@ -71,16 +73,16 @@ class Solution:
         return float(cases.errors(answers).mean(dtype=np.float64))
 
     def save(self, run: Run) -> None:
-        write_model(run.folder / SOLUTION, {"format": FORMAT, "program": to_lines(self.language, self.program)})
+        write_model(run.claim(SOLUTION), {"format": FORMAT, "program": to_lines(self.language, self.program)})
 
     @classmethod
     def load(cls, run: Run) -> Self | None:
         """None if the run has not finished."""
-        if not (run.folder / SOLUTION).exists():
+        if not run.path(SOLUTION).exists():
             return None
-        document = read_document(run.folder / SOLUTION)
-        check_format(document, FORMAT, run.folder / SOLUTION)
-        return cls.read(run.description["inputs"], validated(_Stored, document, run.folder / SOLUTION).program)
+        document = read_document(run.path(SOLUTION))
+        check_format(document, FORMAT, run.path(SOLUTION))
+        return cls.read(run.description["inputs"], validated(_Stored, document, run.path(SOLUTION)).program)
 
 
 def save_problem(run: Run, problem: Problem) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from arena.gp.language import CONSTANT
 from arena.gp.machine import run_programs
 from arena.gp.programs import Program, Programs
-from arena.regression.examiner import Examiner
+from arena.regression.runner import CaseRunner
 
 TUNING_EVALUATIONS = 200
 """The most that tuning spends."""
@@ -14,13 +14,13 @@ _ROWS = 2000
 _LENGTHS = (1.0, 0.5, 0.1)
 
 
-def tuned(examiner: Examiner, program: Program) -> tuple[Program, int]:
+def tuned(runner: CaseRunner, program: Program) -> tuple[Program, int]:
     """The program, with new constants if they gain more than chance would, and the evaluations spent.
 
     None of its trees may have a pole, and none gets one.
     """
     places = np.flatnonzero(program.symbols == CONSTANT)
-    cases, step = examiner.cases, -(-len(examiner.cases) // _ROWS)
+    cases, step = runner.cases, -(-len(runner.cases) // _ROWS)
     inputs, targets = cases.inputs[:, ::step], cases.targets[::step].astype(np.float64)
     if not 0 < len(places) < len(targets) / 4:
         return program, 0
@@ -37,20 +37,20 @@ def tuned(examiner: Examiner, program: Program) -> tuple[Program, int]:
         coefficients = np.linalg.lstsq(centred / sizes, wanted - wanted.mean(), rcond=1e-5)[0] / sizes
         return coefficients, wanted - wanted.mean() - centred @ coefficients
 
-    best, outputs, spent = program, run_programs(examiner.language, Programs.of([program]), inputs)[0], 1
+    best, outputs, spent = program, run_programs(runner.language, Programs.of([program]), inputs)[0], 1
     coefficients, left = fitted(outputs, targets)
     while spent + len(places) + len(_LENGTHS) + 2 <= TUNING_EVALUATIONS:
         spent += len(places) + len(_LENGTHS)
         nudges = 1e-3 * (np.abs(best.constants[places]) + 0.1)
-        slopes = coefficients @ (run_programs(examiner.language, moved(best, np.diag(nudges)), inputs) - outputs)
+        slopes = coefficients @ (run_programs(runner.language, moved(best, np.diag(nudges)), inputs) - outputs)
         change = fitted(np.vstack([slopes, outputs]), left)[0][: len(places)] * nudges
         trials, before = moved(best, np.outer(_LENGTHS, change)), left @ left
-        safe = examiner.bounds.safe(trials)
-        for index, values in enumerate(run_programs(examiner.language, trials, inputs)):
+        safe = runner.bounds.safe(trials)
+        for index, values in enumerate(run_programs(runner.language, trials, inputs)):
             if safe[index].all() and (fit := fitted(values, targets))[1] @ fit[1] < left @ left:
                 best, outputs, (coefficients, left) = trials[index], values, fit
         if left @ left >= 0.999 * before:
             break
-    before, after = examiner.squared_errors(Programs.of([program, best]))[0]
+    before, after = runner.squared_errors(Programs.of([program, best]))[0]
     pays = after < before * np.exp(-2 * len(places) / len(cases)) + 1e-6  # Akaike's criterion
     return best if pays else program, spent + 2

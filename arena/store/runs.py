@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, Self, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from arena.errors import ArenaError
-from arena.store.arrays import Arrays as Arrays
-from arena.store.arrays import read_arrays, write_arrays
+from arena.store.arrays import Arrays, read_arrays, write_arrays
 from arena.store.checksums import checksum_of, sealed, unsealed
 from arena.store.files import (
     MAX_RECORD_BYTES,
@@ -30,11 +31,19 @@ from arena.store.folders import check_free, inside, locked, names_in, remove_fil
 from arena.store.migrations import files_of_format_1, upgraded
 
 FORMAT = 2
-SOLUTION = "champions/solution.json"
 LIMITS = ("generations", "budget", "time")
 """The only settings that change once a run has begun."""
 
 _DESCRIPTION, _LOG, _CHECKPOINT, _FILES = "run.json", "generations.jsonl", "checkpoint.npz", "run-files.txt"
+
+
+class LogRecord(BaseModel):
+    """A line of a run's log. Each kind of run adds its own figures."""
+
+    generation: int
+
+
+Logged = TypeVar("Logged", bound=LogRecord)
 
 
 def is_run(folder: Path) -> bool:
@@ -166,6 +175,14 @@ class Run:
             if record.get("generation") != number:
                 raise self._damaged(f"Line {number} of {self.folder / _LOG} is damaged")
             yield record
+
+    def log(self, model: type[Logged], skip: int = 0) -> Iterator[Logged]:
+        """The `records`, each checked against the model of this kind of run."""
+        for record in self.records(skip):
+            try:
+                yield model.model_validate(record)
+            except ValidationError:
+                raise self._damaged(f"Line {record['generation']} of {self.folder / _LOG} is damaged") from None
 
     @property
     def generations(self) -> int:

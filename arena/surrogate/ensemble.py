@@ -1,10 +1,9 @@
 """SVMs fitted one after another, whose say fades with age (Hasegawa and others, 2014, equation 1)."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from arena.store.runs import Arrays
 from arena.surrogate.machines import Kernel, Machine, fit_machine
 
 MAX_MEMBERS = 100
@@ -38,31 +37,14 @@ class Ensemble:
 
     def slide(self, added: int, kept: int) -> None:
         """For linear SVMs whose features are a queue: `added` have joined its end, and only the last `kept` stay."""
-        self.members = [m._replace(weights=np.append(m.weights, np.zeros(added))[-kept:]) for m in self.members]
+        self.members = [replace(m, weights=np.append(m.weights, np.zeros(added))[-kept:]) for m in self.members]
 
     def margins(self, features: np.ndarray) -> np.ndarray:
         """The members' weighted mean: above zero for True, and near zero when unsure."""
         say = self.alpha ** np.arange(len(self.members))
         say = say / say.sum()
         if self.kernel == "linear" and not self.votes:  # a sum of linear functions is one linear function
-            weights, bias, _, _ = zip(*self.members)
+            weights, bias = [member.weights for member in self.members], [member.bias for member in self.members]
             return features @ (say @ np.array(weights)) + say @ np.array(bias)
         margins = np.array([member.margins(features) for member in self.members])
         return say @ (np.sign(margins) if self.votes else margins)
-
-    def pack(self, prefix: str = "") -> Arrays:
-        """Members are joined end to end, since a checkpoint pays for each array that it holds."""
-        arrays = {"shapes": np.array([(len(m.weights), *m.support.shape) for m in self.members], np.int64)}
-        for name in Machine._fields:
-            arrays[name] = np.concatenate([np.empty(0), *(getattr(m, name).ravel() for m in self.members)])
-        return {prefix + name: array for name, array in arrays.items()}
-
-    def unpack(self, arrays: Arrays, prefix: str = "") -> None:
-        arrays = {name: arrays[prefix + name] for name in ("shapes", *Machine._fields)}
-        shapes = arrays["shapes"].reshape(-1, 3)
-        weights = np.split(arrays["weights"], shapes[:, 0].cumsum())
-        support = np.split(arrays["support"], shapes[:, 1:].prod(axis=1).cumsum())
-        self.members = [
-            Machine(weights[i].copy(), arrays["bias"][i], support[i].reshape(shape[1:]).copy(), arrays["gamma"][i])
-            for i, shape in enumerate(shapes)
-        ]

@@ -1,12 +1,11 @@
 """A surrogate that predicts a match from descriptions of its two strategies."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.stats import rankdata
 
-from arena.store.runs import Arrays
 from arena.surrogate.ensemble import Ensemble
 from arena.surrogate.guarded import MIN_ROWS, Doubt, Surrogate
 from arena.surrogate.likeness import distances, likeness
@@ -19,7 +18,8 @@ _NOISE = 0.1
 _CHUNK = 2_048
 
 
-class Played(NamedTuple):
+@dataclass(frozen=True)
+class Played:
     """Real matches, the oldest first."""
 
     first: np.ndarray
@@ -28,7 +28,14 @@ class Played(NamedTuple):
     results: np.ndarray
     success: np.ndarray
 
+    def followed_by(self, new: "Played") -> "Played":
+        return Played(*map(np.concatenate, zip(vars(self).values(), vars(new).values()))) if len(self.results) else new
 
+    def latest(self, count: int) -> "Played":
+        return Played(*(array[-count:] for array in vars(self).values()))
+
+
+@dataclass(init=False, eq=False, kw_only=True)
 class Forecaster(Surrogate):
     """Each SVM is a regression on the latest `window` real matches, and gives the rank of a result among them.
 
@@ -37,20 +44,25 @@ class Forecaster(Surrogate):
     An ensemble's features are the likenesses to the remembered matches. Each role has its own.
     """
 
+    second: Ensemble
+    """The second role's."""
+    played: Played
+    moments: np.ndarray
+    """Fading sums over matches that were forecast and then played: of margin times rank, and of margin squared."""
+
     def __init__(self, roles: int, window: int, alpha: float, min_accuracy: float, coin: bool) -> None:
         super().__init__(Ensemble(alpha), min_accuracy, coin)
-        self.ensembles = [self.ensemble, Ensemble(alpha)][:roles]
+        self.second = Ensemble(alpha)
+        self.ensembles = [self.ensemble, self.second][:roles]
         self.symmetric, self.window = roles == 1, window
         self.capacity = window * 3 // 2  # the older SVMs rest on matches that have left the window
         self.played = Played(*np.empty((4, 0, 2), np.float32))
         self.moments = np.ones(2)
-        """Fading sums over matches that were forecast and then played: of margin times rank, and of margin squared."""
 
     def remember(self, new: Played) -> None:
         """Add one generation's real matches, at most `window` of them, and fit an SVM for each role."""
-        count, new = len(new.results), new._replace(results=np.where(np.isfinite(new.results), new.results, -3e38))
-        if len(self.played.results):
-            new = Played(*(np.concatenate(both)[-self.capacity :] for both in zip(self.played, new)))
+        count, new = len(new.results), replace(new, results=np.where(np.isfinite(new.results), new.results, -3e38))
+        new = self.played.followed_by(new).latest(self.capacity)
         for ensemble in self.ensembles:
             ensemble.slide(count, len(new.results))
         self.played = new
@@ -69,7 +81,7 @@ class Forecaster(Surrogate):
         return results[:, :1] - results[:, 1:] if self.symmetric else results
 
     def _relearn(self) -> None:
-        recent = Played(*(array[-self.window :] for array in self.played))
+        recent = self.played.latest(self.window)
         outcomes, count = self._outcomes(recent.results), len(recent.results)
         alike = likeness(distances(recent.first, recent.first)) + likeness(distances(recent.second, recent.second))
         if self.symmetric:  # a match with the seats swapped has the opposite result
@@ -87,7 +99,7 @@ class Forecaster(Surrogate):
         terms, novelty = np.zeros((len(descriptions), len(self.ensembles))), np.empty(len(descriptions))
         for begin in range(0, len(descriptions), _CHUNK):
             rows = slice(begin, begin + _CHUNK)
-            apart = distances(descriptions[rows], self.played[role])
+            apart = distances(descriptions[rows], self.played.second if role else self.played.first)
             features, novelty[rows] = likeness(apart), apart.min(axis=1)
             if self.symmetric:
                 apart = distances(descriptions[rows], self.played.second)
@@ -142,18 +154,6 @@ class Forecaster(Surrogate):
         if not self.symmetric:  # a rank, unlike the gap to the median, also places a result that most matches have
             leads = _rank_among(leads, self._pools(self.played.results)[0])
         self.tally(margins[:, 0] * leads > 0)
-
-    def pack(self) -> Arrays:
-        second = {} if self.symmetric else self.ensembles[1].pack("second_")
-        played = {f"played_{name}": array for name, array in self.played._asdict().items()}
-        return super().pack() | second | played | {"moments": self.moments}
-
-    def unpack(self, arrays: Arrays) -> None:
-        super().unpack(arrays)
-        if not self.symmetric:
-            self.ensembles[1].unpack(arrays, "second_")
-        self.played = Played(*(arrays[f"played_{name}"] for name in Played._fields))
-        self.moments = arrays["moments"]
 
 
 def _rank_among(values: np.ndarray, pool: np.ndarray) -> np.ndarray:

@@ -4,13 +4,13 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 import numpy as np
 
-from arena.store.runs import Arrays
+from arena.evolution.results import SurrogateStats
 from arena.surrogate.ensemble import Ensemble
-from arena.surrogate.payoff import Payoff
 
 MIN_ROWS = 20
 RECENT_AUDITS = 300
@@ -29,9 +29,9 @@ _REASONS = {
     Doubt.ONE_CLASS: "the results that it should learn from are all alike",
     Doubt.INACCURATE: "too few of its audited predictions were right",
 }
-_COUNTS = ("saved", "screened", "audited", "right", "fallbacks", "told", "learning_doubt")
 
 
+@dataclass(eq=False)
 class Surrogate:
     """Each generation: ask `consult`, predict with `margins` only if it agrees, `audit` real results, then `learn`.
 
@@ -39,15 +39,21 @@ class Surrogate:
     and are believed whatever the audits say, which makes a control for experiments.
     """
 
-    def __init__(self, ensemble: Ensemble, min_accuracy: float, coin: bool = False) -> None:
-        self.ensemble, self.min_accuracy, self.coin = ensemble, min_accuracy, coin
-        self.saved = self.screened = self.audited = self.right = self.fallbacks = 0
-        self.told = 0
-        """A bit for each doubt that the user has been told of."""
-        self.learning_doubt: int = Doubt.TOO_LITTLE_DATA
-        self.recent = np.empty(0, bool)
-        """Whether each of the latest audited predictions was right."""
-        self.seconds = {"surrogate": 0.0, "real": 0.0}
+    ensemble: Ensemble
+    min_accuracy: float
+    coin: bool = False
+    saved: int = 0
+    screened: int = 0
+    audited: int = 0
+    right: int = 0
+    fallbacks: int = 0
+    told: int = 0
+    """A bit for each doubt that the user has been told of."""
+    learning_doubt: int = Doubt.TOO_LITTLE_DATA
+    recent: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
+    """Whether each of the latest audited predictions was right."""
+    own_seconds: float = 0.0
+    real_seconds: float = 0.0
 
     @property
     def can_predict(self) -> bool:
@@ -99,29 +105,23 @@ class Surrogate:
         self.recent = np.concatenate([self.recent, right])[-RECENT_AUDITS:]
 
     @contextmanager
-    def timing(self, account: str = "surrogate") -> Iterator[None]:
-        """The other account is "real", for real evaluations or matches."""
+    def timing(self, real: bool = False) -> Iterator[None]:
+        """Count time as the surrogate's own, or as that of `real` evaluations or matches."""
         began = time.perf_counter()
         yield
-        self.seconds[account] += time.perf_counter() - began
+        if real:
+            self.real_seconds += time.perf_counter() - began
+        else:
+            self.own_seconds += time.perf_counter() - began
 
-    def payoff(self, real: int, unit: str = "evaluations") -> Payoff:
-        """`real` is how many evaluations or matches the "real" account paid for."""
+    def payoff(self, real: int, unit: str = "evaluations") -> SurrogateStats:
+        """`real` is how many evaluations or matches were really made."""
         accuracy = self.right / self.audited if self.audited else None
-        spent, spared = self.seconds["surrogate"], self.saved * self.seconds["real"] / max(real, 1)
-        return Payoff(self.saved, self.screened, self.audited, accuracy, self.fallbacks, spent, spared, unit)
+        spent, spared = self.own_seconds, self.saved * self.real_seconds / max(real, 1)
+        return SurrogateStats(self.saved, self.screened, self.audited, accuracy, self.fallbacks, spent, spared, unit)
 
     def record(self) -> dict[str, object]:
         """For a run's log. It holds no times, so that the same seed gives the same log."""
         counts = {name: getattr(self, name) for name in ("saved", "screened", "audited", "fallbacks")}
         recent = round(float(self.recent.mean()), 4) if len(self.recent) else None
         return counts | {"recent_accuracy": recent, "doubt": _REASONS.get(self.doubt)}
-
-    def pack(self) -> Arrays:
-        counts, seconds = [getattr(self, name) for name in _COUNTS], list(self.seconds.values())
-        return self.ensemble.pack() | {"counts": np.array(counts), "seconds": np.array(seconds), "recent": self.recent}
-
-    def unpack(self, arrays: Arrays) -> None:
-        self.ensemble.unpack(arrays)
-        vars(self).update(zip(_COUNTS, arrays["counts"].tolist(), strict=True))
-        self.seconds, self.recent = dict(zip(self.seconds, arrays["seconds"].tolist(), strict=True)), arrays["recent"]

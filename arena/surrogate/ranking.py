@@ -1,8 +1,9 @@
 """A surrogate that says which of two individuals is the fitter, from a row of features for each."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from arena.store.runs import Arrays
 from arena.surrogate.ensemble import Ensemble
 from arena.surrogate.guarded import MIN_ROWS, Doubt, Surrogate
 from arena.surrogate.machines import Kernel
@@ -12,8 +13,12 @@ _RIVALS = 3
 """Each example is learnt from in this many pairs, with others drawn at random."""
 
 
+@dataclass(init=False, eq=False, kw_only=True)
 class Ranker(Surrogate):
     """Remembers the latest `window` really evaluated individuals, and learns from pairs of them."""
+
+    examples: np.ndarray
+    fitness: np.ndarray
 
     def __init__(
         self, alpha: float, kernel: Kernel, votes: bool, min_accuracy: float, coin: bool, window: int = MAX_EXAMPLES
@@ -75,9 +80,19 @@ class Ranker(Surrogate):
             return np.subtract(first, second, dtype=float)
         return np.hstack(np.broadcast_arrays(first, second), dtype=float)
 
-    def pack(self) -> Arrays:
-        return super().pack() | {"examples": self.examples, "fitness": self.fitness}
 
-    def unpack(self, arrays: Arrays) -> None:
-        super().unpack(arrays)
-        self.examples, self.fitness = arrays["examples"], arrays["fitness"]
+@dataclass
+class Relearning:
+    """A ranker that fits a new SVM every `interval` generations."""
+
+    model: Ranker
+    interval: int
+    relearn_at: int = 1
+
+    def learn(self, individuals: np.ndarray, fitness: np.ndarray, generation: int, rng: np.random.Generator) -> bool:
+        """Remember a generation's real evaluations. Returns whether an SVM was fitted."""
+        self.model.remember(individuals, fitness)
+        is_fitted = len(fitness) > 0 and generation >= self.relearn_at and self.model.relearn(rng)
+        if is_fitted:
+            self.relearn_at = generation + self.interval
+        return is_fitted

@@ -1,8 +1,9 @@
 """A surrogate that picks the most promising of many candidates, from a row of features for each."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from arena.store.runs import Arrays
 from arena.surrogate.ensemble import Ensemble
 from arena.surrogate.guarded import MIN_ROWS, Doubt
 from arena.surrogate.machines import Kernel
@@ -14,12 +15,15 @@ _RISK = 0.2
 """A candidate passes as safe if it looks safer than this share of the incumbents."""
 
 
+@dataclass(init=False, eq=False, kw_only=True)
 class Screen(Ranker):
     """What makes an individual fail (too heavy, say) is seldom what makes a sound one better (more value).
 
     One linear SVM cannot say both, so the examples are split into poor and good ones. The main ensemble learns from
     pairs with a poor member and says what is safe. A second learns from pairs of good ones and orders the safe.
     """
+
+    among_good: Ensemble
 
     def __init__(self, alpha: float, kernel: Kernel, min_accuracy: float, coin: bool) -> None:
         super().__init__(alpha, kernel, False, min_accuracy, coin, _WINDOW)
@@ -48,13 +52,6 @@ class Screen(Ranker):
     def audit_choice(self, better: np.ndarray, worse: np.ndarray) -> None:
         """Each pair of entries is the real fitness of a candidate that showed more promise and of one with less."""
         self.tally((better > worse)[better != worse])
-
-    def pack(self) -> Arrays:
-        return super().pack() | self.among_good.pack("good_")
-
-    def unpack(self, arrays: Arrays) -> None:
-        super().unpack(arrays)
-        self.among_good.unpack(arrays, "good_")
 
 
 def _is_good(fitness: np.ndarray) -> np.ndarray:

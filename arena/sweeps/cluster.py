@@ -2,14 +2,13 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from arena.errors import ArenaError
+from arena.evolution.job import Job
 from arena.sweeps.local import Finishing
-from arena.sweeps.recipes import Recipe
-from arena.sweeps.verdicts import Trial
-from arena.sweeps.working import perform
+from arena.sweeps.trials import Trial
+from arena.sweeps.working import arena_version, perform
 
 log = logging.getLogger("arena")
 
@@ -36,11 +35,12 @@ def run_on_cluster(client: Any, trials: Sequence[Trial], threads: int) -> Finish
 
     if trials and not client.nthreads():
         log.warning("The scheduler has no workers yet. Waiting for some.")
-    # A recipe is sent once, as a task: scattered data could not be made again if its worker died.
-    recipes = {trial.recipe.key: trial.recipe for trial in trials}
-    sent = {key: client.submit(_arrived, replace(recipe, home=None), pure=False) for key, recipe in recipes.items()}
+    # A job is sent once, as a task: scattered data could not be made again if its worker died.
+    jobs = {trial.key: trial.job for trial in trials}
+    sent = {key: client.submit(_arrived, job, pure=False) for key, job in jobs.items()}
+    version = arena_version()
     running = {
-        client.submit(perform, sent[trial.recipe.key], trial.seed, threads, pure=False, priority=-place): trial
+        client.submit(perform, sent[trial.key], trial.seed, threads, version, pure=False, priority=-place): trial
         for place, trial in enumerate(trials)
     }
     for future in as_completed(running, loop=client.loop):
@@ -55,5 +55,5 @@ def run_on_cluster(client: Any, trials: Sequence[Trial], threads: int) -> Finish
         yield running.pop(future), result
 
 
-def _arrived(recipe: Recipe) -> Recipe:
-    return recipe
+def _arrived(job: Job) -> Job:
+    return job

@@ -8,12 +8,11 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from signal import SIG_IGN, SIGINT, signal
 from typing import Any
 
-from arena.sweeps.recipes import Outcome
-from arena.sweeps.verdicts import Trial
+from arena.sweeps.trials import RunRecord, Trial
 from arena.sweeps.working import perform
 
-Finishing = Generator[tuple[Trial, Outcome | str], None, None]
-"""Each trial as it ends, with its outcome or what went wrong. Closing it stops the rest."""
+Finishing = Generator[tuple[Trial, RunRecord | str], None, None]
+"""Each trial as it ends, with its record or what went wrong. Closing it stops the rest."""
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _DIED = "Its process died. It may have run out of memory, or the game's code may have ended it."
@@ -21,17 +20,17 @@ _DIED = "Its process died. It may have run out of memory, or the game's code may
 
 def run_here(trials: Sequence[Trial], threads: int) -> Finishing:
     for trial in trials:
-        yield trial, perform(trial.recipe, trial.seed, threads)
+        yield trial, perform(trial.job, trial.seed, threads)
 
 
 def run_on_processes(trials: Sequence[Trial], workers: int, threads: int) -> Finishing:
     """Each worker is a pool of its own, so that one which dies takes only its own run with it."""
     waiting = list(reversed(trials))
-    running: dict[Future[Outcome | str], tuple[Trial, Any]] = {}
+    running: dict[Future[RunRecord | str], tuple[Trial, Any]] = {}
 
     def begin_next(worker: Any) -> None:
         trial = waiting.pop()
-        running[worker.submit(perform, trial.recipe, trial.seed, threads)] = trial, worker
+        running[worker.submit(perform, trial.job, trial.seed, threads)] = trial, worker
 
     try:
         while waiting and len(running) < workers:

@@ -9,6 +9,7 @@ import numpy as np
 from arena.pages.page import win_colours, write_page
 from arena.sweeps.charts import HALF, WIDE, curves_chart, runs_chart, style_of
 from arena.sweeps.results import Swept
+from arena.sweeps.sweep_file import public_value
 from arena.sweeps.wording import Digits, better_and_worse, findings, label_of, ranked
 
 _MOST_COMPARISONS, _MOST_FAILURES = 60, 30
@@ -21,7 +22,7 @@ def write_sweep_page(swept: Swept) -> Path:
     names, order = [treatment.name for treatment in file.treatments], ranked(swept)
     samples, summary = swept.samples(), swept.summary()
     runs = {name: [trial.result for trial in swept.finished if trial.treatment == name] for name in order}
-    spent = {name: round(fmean(outcome.spent for outcome in outcomes)) for name, outcomes in runs.items()}
+    spent = {name: round(fmean(record.spent for record in records)) for name, records in runs.items()}
     width = WIDE if len(swept.curves) == 1 else HALF
     others = [(label_of(swept, figure), swept.summary(figure)) for figure in swept.figures[1:]]
     shared, own = _settings(swept)
@@ -72,12 +73,13 @@ def _matrix(swept: Swept, order: list[str]) -> list[list[tuple[float, str]]]:
 
 def _settings(swept: Swept) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     """What all treatments have in common, and what sets each apart."""
-    recipes = {trial.treatment: trial.recipe for trial in swept.runs}
+    jobs = {trial.treatment: trial.job for trial in swept.runs}
     full = {}
     for treatment in swept.file.treatments:
-        recipe = recipes[treatment.name]
-        options = {f"options.{name}": value for name, value in recipe.arguments.get("options", {}).items()}
-        full[treatment.name] = treatment.settings | recipe.settings | options
+        job = jobs[treatment.name]
+        options = {f"options.{name}": value for name, value in job.describe().get("options", {}).items()}
+        settings = treatment.settings | job.settings.model_dump(mode="json", exclude={"seed"}) | options
+        full[treatment.name] = {key: public_value(value) for key, value in settings.items()}
     keys = dict.fromkeys(key for settings in full.values() for key in settings)
     first = next(iter(full.values()))
     same = [key for key in keys if all(settings.get(key) == first.get(key) for settings in full.values())]

@@ -11,7 +11,7 @@ import numpy as np
 from arena.pages.page import write_csv
 from arena.sweeps.statistics import Comparison, Estimate, compare, estimate, mean_interval
 from arena.sweeps.sweep_file import SweepFile
-from arena.sweeps.verdicts import Curve, Trial, Verdict
+from arena.sweeps.trials import Curve, Trial, Verdict
 
 _CURVE_POINTS = 60
 
@@ -28,11 +28,11 @@ class Swept:
 
     @property
     def finished(self) -> list[Trial]:
-        return [trial for trial in self.runs if trial.outcome]
+        return [trial for trial in self.runs if trial.record]
 
     @property
     def failed(self) -> list[Trial]:
-        return [trial for trial in self.runs if not trial.outcome]
+        return [trial for trial in self.runs if not trial.record]
 
     @cached_property
     def figures(self) -> list[str]:
@@ -127,7 +127,7 @@ def _write_runs(swept: Swept) -> None:
     rows = []
     for trial in swept.runs:
         figures = [trial.figures.get(name) for name in swept.figures]
-        facts = [getattr(trial.outcome, name, None) for name in ("spent", "generations", "seconds", *solution)]
+        facts = [getattr(trial.record, name, None) for name in ("spent", "generations", "seconds", *solution)]
         rows.append([trial.treatment, trial.seed, *figures, *facts, trial.error])
     _write(swept.folder / "runs.csv", header, rows)
 

@@ -1,6 +1,7 @@
 """Reads a sweep file, and spells its grids out as treatments."""
 
 import math
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,8 +14,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from arena.errors import ArenaError, suggest
 from arena.evolution.settings import plain_keys
 from arena.game.loader import BUNDLE
-from arena.matches.common import given_or_drawn
+from arena.seeds import given_or_drawn
 from arena.store.files import read_document
+from arena.store.paths import public_path
 from arena.validation import validated
 
 MAX_TREATMENTS, MAX_RUNS, MAX_NAME_LENGTH = 200, 100_000, 200
@@ -154,7 +156,9 @@ def _spelt_out(name: str, flat: dict[str, Any], earlier: int, path: Path) -> Ite
         raise ArenaError(f"{path} has more treatments than the limit of {MAX_TREATMENTS}. Split it up.")
     for values in product(*axes.values()):
         labels = [
-            value if isinstance(value, str) and value else f"{key.removeprefix('options.')}={_label(value)}"
+            public_value(value)
+            if isinstance(value, str) and value
+            else f"{key.removeprefix('options.')}={_label(value)}"
             for key, value in zip(axes, values)
         ]
         yield _treatment(" ".join([name, *labels]).strip() or "default", flat | dict(zip(axes, values)))
@@ -163,7 +167,19 @@ def _spelt_out(name: str, flat: dict[str, Any], earlier: int, path: Path) -> Ite
 def _label(value: Any) -> str:
     if isinstance(value, list):
         return "+".join(map(_label, value)) or "none"
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    return str(value).lower() if isinstance(value, bool) else str(public_value(value))
+
+
+def public_value(value: Any) -> Any:
+    """A setting as it may be stored or published: a full path is cut to what is fit to show."""
+    if isinstance(value, list):
+        return list(map(public_value, value))
+    return public_path(value) if isinstance(value, str) and _is_full_path(value) else value
+
+
+def _is_full_path(text: str) -> bool:
+    """A list of functions may begin with a slash too."""
+    return Path(text).is_absolute() and os.access(Path(*Path(text).parts[:2]), os.F_OK) and text != "/"
 
 
 def _treatment(name: str, flat: Mapping[str, Any]) -> Treatment:

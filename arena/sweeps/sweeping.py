@@ -8,17 +8,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError
+from arena.evolution.job import Job
 from arena.lanes.threads import available_cores
 from arena.matches.common import MAX_THREADS, thread_count
+from arena.store.paths import without_full_paths
 from arena.sweeps.cluster import connect, run_on_cluster
 from arena.sweeps.folder import Identity, SweepFolder
+from arena.sweeps.judging import games, problems, tables
 from arena.sweeps.local import Finishing, run_here, run_on_processes
 from arena.sweeps.page import write_sweep_page
-from arena.sweeps.recipes import Outcome, Recipe
 from arena.sweeps.results import Swept, write_tables
-from arena.sweeps.studies import study_of
 from arena.sweeps.sweep_file import SweepFile, find_sweep, read_sweep
-from arena.sweeps.verdicts import Trial
+from arena.sweeps.treatments import job_for
+from arena.sweeps.trials import RunRecord, Trial
 from arena.sweeps.working import collected_notes
 
 log = logging.getLogger("arena")
@@ -53,30 +55,30 @@ def sweep(
     cores = _cores(workers, scheduler, threads)
     workers = workers or cores
     plan = read_sweep(find_sweep(Path(file)), seed)
-    recipes = _recipes(plan)
-    judge = study_of(plan.kind).appoint(plan)
-    identity = Identity.of(plan, recipes)
+    jobs, keys, notes = _jobs(plan)
+    judge = {"game": games, "problem": problems, "table": tables}[plan.kind].judge_for(plan, jobs)
+    identity = Identity.of(plan, keys)
     folder = SweepFolder.default(identity) if out is None else SweepFolder(Path(out))
-    trials = [Trial(name, seed, recipe) for name, recipe in recipes.items() for seed in plan.seeds]
+    trials = [Trial(name, seed, job, keys[name]) for name, job in jobs.items() for seed in plan.seeds]
     with ExitStack() as stack:
         client = stack.enter_context(connect(scheduler)) if scheduler is not None else None
         stack.enter_context(folder.holding(identity, overwrite))
         for trial in trials:
-            trial.outcome = folder.recall(trial)
-        reused = sum(trial.outcome is not None for trial in trials)
+            trial.record = folder.recall(trial)
+        reused = sum(trial.record is not None for trial in trials)
         # Seed by seed, so that a sweep which is stopped early has as much of each treatment.
-        missing = sorted((trial for trial in trials if not trial.outcome), key=lambda trial: trial.seed)
-        distinct = list({(trial.recipe.key, trial.seed): trial for trial in missing}.values())
+        missing = sorted((trial for trial in trials if not trial.record), key=lambda trial: trial.seed)
+        distinct = list({(trial.key, trial.seed): trial for trial in missing}.values())
         if client:
             finishing = run_on_cluster(client, distinct, 1)
         elif workers == 1:
             finishing = run_here(distinct, cores)
         else:
             finishing = run_on_processes(distinct, workers, max(1, cores // workers))
-        _collect(finishing, missing, folder, progress)
-        if not any(trial.outcome for trial in trials):
+        _collect(finishing, missing, folder, progress, notes, _places(plan))
+        if not any(trial.record for trial in trials):
             raise ArenaError(f"Every run failed. The first, of '{trials[0].treatment}': {trials[0].error}")
-        verdict = judge([trial for trial in trials if trial.outcome], cores)
+        verdict = judge([trial for trial in trials if trial.record], cores)
         swept = Swept(plan, folder.path, trials, verdict, reused, time.perf_counter() - began)
         folder.remove_reports()
         folder.write_champions(trials)
@@ -95,31 +97,46 @@ def _cores(workers: int | None, scheduler: str | None, threads: int | None) -> i
     return min(workers, available_cores()) if workers and threads is None else thread_count(threads)
 
 
-def _recipes(plan: SweepFile) -> dict[str, Recipe]:
-    """Every treatment is checked before any run begins."""
-    recipes = {}
-    for treatment in plan.treatments:
-        try:
-            with collected_notes():  # the runs will give them again
-                recipes[treatment.name] = study_of(plan.kind).prepare(plan, treatment)
-        except ArenaError as error:
-            reason = str(error).removeprefix("Settings: ")
-            raise type(error)(f"{plan.path}, treatment '{treatment.name}': {reason}") from None
-    return recipes
+def _jobs(plan: SweepFile) -> tuple[dict[str, Job], dict[str, str], set[str]]:
+    """Each treatment's job and key, and the notes that the user has been given. All are checked before any run."""
+    jobs, keys = {}, {}
+    with collected_notes() as notes:
+        for treatment in plan.treatments:
+            try:
+                jobs[treatment.name], keys[treatment.name] = job_for(plan, treatment)
+            except ArenaError as error:
+                reason = str(error).removeprefix("Settings: ")
+                raise type(error)(f"{plan.path}, treatment '{treatment.name}': {reason}") from None
+    for note in dict.fromkeys(notes):
+        log.warning("%s", note)
+    return jobs, keys, set(notes)
 
 
-def _collect(finishing: Finishing, missing: Sequence[Trial], folder: SweepFolder, progress: OnProgress) -> None:
+def _places(plan: SweepFile) -> list[Path | str]:
+    """Files that a run's messages may name in full."""
+    return [plan.path, plan.locate(plan.subject)]
+
+
+def _collect(
+    finishing: Finishing,
+    missing: Sequence[Trial],
+    folder: SweepFolder,
+    progress: OnProgress,
+    said: set[str],
+    places: Sequence[Path | str],
+) -> None:
     """Treatments that come to the same settings share their runs."""
     twins: dict[tuple[str, int], list[Trial]] = {}
     for trial in missing:
-        twins.setdefault((trial.recipe.key, trial.seed), []).append(trial)
-    said: set[str] = set()
+        twins.setdefault((trial.key, trial.seed), []).append(trial)
     if progress:
         progress(SweepProgress(0, len(twins)))
     with closing(finishing):
         for ended, (trial, result) in enumerate(finishing, 1):
-            if isinstance(result, Outcome):
-                folder.keep(trial, result)
+            if isinstance(result, RunRecord):
+                folder.keep(
+                    trial, result.model_copy(update={"notes": [without_full_paths(n, *places) for n in result.notes]})
+                )
                 for note in sorted(set(result.notes) - said):
                     log.warning("%s", note)
                 said.update(result.notes)
@@ -127,7 +144,9 @@ def _collect(finishing: Finishing, missing: Sequence[Trial], folder: SweepFolder
                 reason = "As before." if result in said else result
                 log.warning("The run of '%s' with seed %d failed. %s", trial.treatment, trial.seed, reason)
                 said.add(result)
-            for twin in twins[trial.recipe.key, trial.seed]:
-                twin.outcome, twin.error = (result, "") if isinstance(result, Outcome) else (None, result)
+            for twin in twins[trial.key, trial.seed]:
+                twin.record, twin.error = (
+                    (result, "") if isinstance(result, RunRecord) else (None, without_full_paths(result, *places))
+                )
             if progress:
                 progress(SweepProgress(ended, len(twins)))

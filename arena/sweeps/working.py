@@ -1,45 +1,68 @@
 """What a worker does with one run, on this machine or another."""
 
 import logging
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
+from importlib.metadata import version
 
 from threadpoolctl import ThreadpoolController
 
 from arena.errors import ArenaError
-from arena.sweeps.game_files import forget_modules
-from arena.sweeps.recipes import Outcome, Recipe, arena_version
-from arena.sweeps.studies import study_of
+from arena.evolution.job import Job
+from arena.evolution.loop import Generation
+from arena.sweeps.trials import RunRecord, Snapshot
 
-_LOADING = threading.Lock()
-"""A Dask worker may have many threads, and loading a game changes the import path."""
+_SNAPSHOTS = 8
 
 
-def perform(recipe: Recipe, seed: int, threads: int) -> Outcome | str:
-    """The outcome, or else what went wrong."""
+def arena_version() -> str:
+    return version("coevolution-arena")
+
+
+def perform(job: Job, seed: int, threads: int, sender_version: str | None = None) -> RunRecord | str:
+    """The record of the run, or else what went wrong."""
     try:
-        if recipe.version != arena_version():
-            raise ArenaError(f"The worker has Arena {arena_version()}. Install {recipe.version} on it.")
-        study = study_of(recipe.kind)
-        with collected_notes() as notes:
-            with _LOADING:
-                loaded = study.load(recipe, folder_of(recipe))
-            # One thread for linear algebra keeps the cores to the workers, and sums in one order everywhere.
-            with _native_libraries(recipe.kind).limit(limits=1):
-                return study.run(recipe, loaded, seed, threads).model_copy(update={"notes": notes})
+        if sender_version not in (None, arena_version()):
+            raise ArenaError(f"The worker has Arena {arena_version()}. Install {sender_version} on it.")
+        # One thread for linear algebra keeps the cores to the workers, and sums in one order everywhere.
+        with collected_notes() as notes, _native_libraries(job.kind).limit(limits=1):
+            return _run(job.with_seed(seed), threads).model_copy(update={"notes": notes})
     except ArenaError as error:
         return str(error)
     except (Exception, SystemExit) as error:
         return f"{type(error).__name__}: {error}"
 
 
+def _run(job: Job, threads: int) -> RunRecord:
+    snapshots: list[Snapshot] = []
+    due = 0
+
+    def take_snapshot(generation: Generation) -> None:
+        nonlocal due
+        if "roles" in generation.record and due <= generation.done * _SNAPSHOTS and due < _SNAPSHOTS:
+            due = int(generation.done * _SNAPSHOTS) + 1
+            snapshots.append((generation.spent, {role: r["program"] for role, r in generation.record["roles"].items()}))
+
+    result = job.run(threads=threads, callback=take_snapshot)
+    measured = job.measure(result)
+    accuracy = result.surrogate and result.surrogate.accuracy
+    return RunRecord(
+        spent=measured.spent,
+        generations=result.generations,
+        seconds=result.seconds,
+        figures=measured.figures | ({} if accuracy is None else {"surrogate_accuracy": accuracy}),
+        curve=[*measured.curve, (measured.spent, measured.curve[-1][1])] if measured.curve else [],
+        solution=measured.solution,
+        champions=measured.champions,
+        history=[snapshot for snapshot in snapshots if snapshot[0] < measured.spent],
+    )
+
+
 @cache
 def _native_libraries(kind: str) -> ThreadpoolController:
-    """Finding them is slow, and each kind of study loads its own."""
+    """Finding them is slow, and each kind of job loads its own."""
     return ThreadpoolController()
 
 
@@ -59,29 +82,3 @@ def collected_notes() -> Iterator[list[str]]:
         yield notes
     finally:
         log.removeFilter(passes)
-
-
-@cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="arena-sweep-", ignore_cleanup_errors=True)
-
-
-def folder_of(recipe: Recipe) -> Path:
-    """Where the recipe's files are: at home while they are unchanged, and else in a copy."""
-    if recipe.home and _holds(recipe.home, recipe):
-        return recipe.home
-    scratch = Path(_scratch().name).resolve()
-    folder = scratch / recipe.files_key
-    if not _holds(folder, recipe):
-        for name, content in recipe.files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-    # A worker outlives a sweep, and must not serve one game with a module that another game imported.
-    forget_modules(recipe.files, lambda origin: origin.is_relative_to(scratch) and not origin.is_relative_to(folder))
-    return folder
-
-
-def _holds(folder: Path, recipe: Recipe) -> bool:
-    return all(
-        (folder / name).is_file() and (folder / name).read_bytes() == data for name, data in recipe.files.items()
-    )

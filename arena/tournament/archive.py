@@ -13,7 +13,7 @@ _EASIEST_WEIGHT = 0.02
 class Archive:
     generations: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     beaten: np.ndarray = field(default_factory=lambda: np.empty(0))
-    """The share of episodes that each lost when last met, with a draw as half."""
+    """The share of points that each lost when last met."""
 
     def __len__(self) -> int:
         return len(self.generations)
@@ -30,12 +30,10 @@ class Archive:
             kept = np.delete(kept, 1 + gap_if_dropped.argmin())
         return Archive(generations[kept], beaten[kept]), kept
 
-    def sample(self, count: int, favour_unbeaten: bool, rng: np.random.Generator) -> np.ndarray:
-        """Up to `count` distinct indices."""
-        weights = (1 - self.beaten) ** 2 + _EASIEST_WEIGHT if favour_unbeaten else np.ones(len(self))
-        if count >= len(self):
-            return np.arange(len(self))
-        return rng.choice(len(self), count, replace=False, p=weights / weights.sum())
+    @property
+    def difficulty(self) -> np.ndarray:
+        """A weight for each, which is highest for those that are not yet beaten."""
+        return (1 - self.beaten) ** 2 + _EASIEST_WEIGHT
 
     def after_meeting(self, met: np.ndarray, beaten: np.ndarray) -> "Archive":
         updated = self.beaten.copy()

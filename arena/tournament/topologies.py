@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.errors import ArenaError
+from arena.tournament.lineups import lineups
 from arena.tournament.schedules import between, within
+
+MAX_MATCHES_A_GENERATION = 20_000_000
 
 Play = Callable[[np.ndarray], np.ndarray]
 """Plays pairs of shape (matches, 2) and gives both sides' results in that shape. Higher is better.
@@ -24,7 +28,7 @@ class Round(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class TournamentResults:
     fitness: list[np.ndarray]
     """For each population: the mean result, or in a knock-out the level reached."""
     pairs: np.ndarray
@@ -52,13 +56,21 @@ class Topology:
             return sum(size - 1 for size in self.sizes) * len(self.sizes)
         return (self.sizes[0] * self._each + 1) // 2 if len(self.sizes) == 1 else max(self.sizes) * self._each
 
-    def run(self, play: Play, rng: np.random.Generator) -> Outcome:
+    def run(self, play: Play, rng: np.random.Generator) -> TournamentResults:
         if self.name == "single-elimination":
             return _knock_out(self.sizes, play, rng)
         first, second = self.sizes[0], self.sizes[-1]
         pairs = within(first, self._each, rng) if len(self.sizes) == 1 else between(first, second, self._each, rng)
         results = play(pairs)
-        return Outcome(mean_results(self.sizes, pairs, results), pairs, results)
+        return TournamentResults(mean_results(self.sizes, pairs, results), pairs, results)
+
+
+def check_match_count(matches: int) -> None:
+    if matches > MAX_MATCHES_A_GENERATION:
+        raise ArenaError(
+            f"That is {matches:,} matches a generation, and the limit is {MAX_MATCHES_A_GENERATION:,}. "
+            "Use a smaller population or fewer opponents."
+        )
 
 
 def mean_results(sizes: Sequence[int], pairs: np.ndarray, results: np.ndarray) -> list[np.ndarray]:
@@ -72,7 +84,7 @@ def mean_results(sizes: Sequence[int], pairs: np.ndarray, results: np.ndarray) -
     return means
 
 
-def _knock_out(sizes: Sequence[int], play: Play, rng: np.random.Generator) -> Outcome:
+def _knock_out(sizes: Sequence[int], play: Play, rng: np.random.Generator) -> TournamentResults:
     levels = [np.zeros(size) for size in sizes]
     all_pairs, all_results, rounds = [np.empty((0, 2), np.int64)], [np.empty((0, 2))], []
     for population, size in enumerate(sizes):
@@ -85,8 +97,8 @@ def _knock_out(sizes: Sequence[int], play: Play, rng: np.random.Generator) -> Ou
                 pairs = rivals
                 results = marks = play(pairs)
             else:  # rivals of one role cannot meet, so both play the same opponent
-                examiners = rng.integers(sizes[1 - population], size=duels).repeat(2)
-                pairs = np.stack([rivals.ravel(), examiners][:: 1 - 2 * population], axis=1)
+                opponents = rng.integers(sizes[1 - population], size=duels).repeat(2)
+                pairs = lineups(population, mine=rivals.ravel(), theirs=opponents)
                 results = play(pairs)
                 marks = results[:, population].reshape(duels, 2)
             first, second = np.fmax(marks, -np.inf).T  # NaN loses
@@ -97,4 +109,4 @@ def _knock_out(sizes: Sequence[int], play: Play, rng: np.random.Generator) -> Ou
             all_pairs.append(pairs)
             all_results.append(results)
             rounds.append(Round(population, rivals, winners))
-    return Outcome(levels, np.concatenate(all_pairs), np.concatenate(all_results), rounds)
+    return TournamentResults(levels, np.concatenate(all_pairs), np.concatenate(all_results), rounds)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import arena
 from arena.bitstrings.knapsack import MAX_FILE_BYTES, parse_knapsack
-from arena.bitstrings.solving import solve_bits
 from arena.errors import ArenaError
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
@@ -49,7 +49,7 @@ def test_any_words_give_a_sound_knapsack_or_a_refusal(words):
 def test_bad_files_are_refused_before_anything_is_written(tmp_path, content, message):
     (tmp_path / "items").write_bytes(content)
     with pytest.raises(ArenaError, match=message):
-        solve_bits("knapsack", instance=tmp_path / "items", out=tmp_path / "run")
+        arena.solve("knapsack", instance=tmp_path / "items", out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
 
 
@@ -63,6 +63,6 @@ def test_a_small_instance_is_solved_as_by_brute_force(tmp_path):
     items = np.random.default_rng(0).integers(1, 50, (10, 2))
     (tmp_path / "items").write_text(f"10 100 {' '.join(map(str, items.ravel()))}")
     totals = np.array(list(itertools.product([0, 1], repeat=10))) @ items
-    solved = solve_bits("knapsack", instance=tmp_path / "items", budget=900, seed=1)
+    solved = arena.solve("knapsack", instance=tmp_path / "items", budget=900, seed=1)
     value, weight = np.array(list(solved.solution), int) @ items
     assert solved.best == value == totals[totals[:, 1] <= 100, 0].max() and weight <= 100

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
+import arena
 from arena.bitstrings.numbers_game import NumbersGame
-from arena.bitstrings.solving import solve_bits
 from arena.store.runs import Run
 
 
 def history(folder, key, **given):
     """Shape (generations, populations)."""
-    solve_bits("numbers", out=folder, overwrite=True, **given)
+    arena.solve("numbers", out=folder, overwrite=True, **given)
     return np.array([[side[key] for side in record["populations"]] for record in Run(folder).records()])
 
 
@@ -40,7 +40,7 @@ def test_one_shared_opponent_loses_the_gradient(tmp_path):
 @pytest.mark.parametrize("populations", [1, 2])
 def test_a_users_match_under_every_topology(topology, matches, populations):
     given = {"bits": 16, "population": 12, "opponents": 3, "topology": topology, "populations": populations, "seed": 1}
-    lead = solve_bits(lambda first, second: first.sum() - second.sum(), generations=40, **given)
+    lead = arena.solve(lambda first, second: first.sum() - second.sum(), generations=40, **given)
     assert lead.evaluations == 40 * matches[populations - 1] and lead.solution.count("1") >= 12
-    scores = solve_bits(lambda first, second: (-first.sum(), -second.sum()), budget=lead.evaluations + 1, **given)
+    scores = arena.solve(lambda first, second: (-first.sum(), -second.sum()), budget=lead.evaluations + 1, **given)
     assert scores.generations == 40 and scores.solution.count("1") <= 4

@@ -6,7 +6,7 @@ import pytest
 from game_files import UNCOMPILED, sumo
 
 import arena
-from arena.coevolution.evolving import game_settings
+from arena.evolution.game_settings import game_settings
 from arena.matches.common import engine_of
 
 TEMPLATE_S = '{"population": 128, "generations": 60}'

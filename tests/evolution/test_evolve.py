@@ -8,7 +8,7 @@ import pytest
 
 import arena
 from arena import ArenaError
-from arena.evolution.scoring import Meetings, fitness_from
+from arena.coevolution.fitness import MatchResults, fitness_from
 from arena.matches.game_runs import GameRun
 
 SHORT = {"options": {"steps": 20}, "seed": 1}
@@ -77,7 +77,7 @@ def test_the_play_off_passes_over_a_weak_last_generation(tmp_path):
 @pytest.mark.parametrize("sharing", [False, True])
 def test_an_overflow_never_scores_well(sharing):
     results = np.array([[np.inf, 0], [5, 1], [np.nan, 0]])
-    meetings = Meetings(np.array([[0, 1], [2, 3], [4, 5]]), results, results, np.tile([1.0, 0], (3, 1)))
+    meetings = MatchResults(np.array([[0, 1], [2, 3], [4, 5]]), results, results, np.tile([1.0, 0], (3, 1)))
     assert np.nanargmax(fitness_from(meetings, [6], sharing, None)[0]) == 2
 
 

@@ -12,8 +12,8 @@ import arena
 from arena.matches.replays import Replay
 from arena.store.runs import FORMAT, Run
 from arena.sweeps.folder import Identity
-from arena.sweeps.recipes import Outcome
 from arena.sweeps.sweep_file import read_sweep
+from arena.sweeps.trials import RunRecord
 
 GAME = Path(__file__).with_name("nudge.py")
 RUNS = sorted(path.name for path in GAME.parent.glob("1/*-run"))
@@ -25,7 +25,7 @@ def test_a_strategy_plays_as_it_did_in_the_replay(samples):
     played = arena.play(GAME, "strategy.toml", "steady", episodes=2, seed=1, threads=1)
     assert played.wins == (2, 0)
     replay = Replay(Path("match.replay"))
-    last_frames = [list(replay.take(index).frames)[-1] for index in range(replay.heading.episodes)]
+    last_frames = [list(replay.recording(index).frames)[-1] for index in range(replay.heading.episodes)]
     assert [(frame.step, frame.winner) for frame in last_frames] == [(6, 0), (6, 1)]
     assert np.mean([frame.scoreboard[frame.winner] for frame in last_frames]) == pytest.approx(played.scores[0])
 
@@ -82,9 +82,11 @@ def test_a_league_s_entrants_play_again(samples):
 
 
 def test_a_sweep_and_its_records(samples):
-    identity = Identity.model_validate_json(Path("sweep/sweep.json").read_bytes())
+    identity = Identity.read(Path("sweep/sweep.json"))
     assert list(identity.treatments) == [treatment.name for treatment in read_sweep(Path("sweep.toml")).treatments]
-    outcome = Outcome.model_validate_json(Path(f"sweep/finished/{identity.treatments['knockout']}-1.json").read_bytes())
+    outcome = RunRecord.model_validate_json(
+        Path(f"sweep/finished/{identity.treatments['knockout']}-1.json").read_bytes()
+    )
     assert outcome.generations == 2
     assert arena.play(GAME, outcome.champions["pusher"], "steady", episodes=2, threads=1).episodes == 2
 

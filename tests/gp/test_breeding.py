@@ -5,13 +5,19 @@ import pytest
 from trees import LANGUAGE, some_programs
 
 from arena import ArenaError
+from arena.evolution.population import Population, ranking
+from arena.evolution.selection import DoubleTournament
 from arena.evolution.settings import TreeSettings
-from arena.evolution.trees import TreeGenome
+from arena.evolution.trees import tree_ga
 from arena.gp.language import CONSTANT, Language
 from arena.gp.packing import pack_programs, unpack_programs
 from arena.gp.primitives import NUMBER, VECTOR
-from arena.gp.selection import ranking, select
 from arena.gp.variation import Rates, vary
+
+
+def bred(ga, population, fitness, rng):
+    ga.tell(population, fitness)
+    return ga.ask(rng)
 
 
 def assert_well_typed(language, programs):
@@ -40,20 +46,20 @@ def test_each_operator_changes_programs_as_it_says(operator):
 @pytest.mark.parametrize("cap", [1, 3, 30])
 def test_poor_languages_give_valid_trees_and_the_cap_holds_under_flat_fitness(inputs, cap):
     language, rng = Language(inputs, {"out": NUMBER}), np.random.default_rng(0)
-    genome = TreeGenome(language, TreeSettings(max_nodes=cap, parsimony=0, hoist_mutation=0, blend_mutation=0.3), 40)
-    population = genome.first(rng)
+    ga = tree_ga(language, TreeSettings(max_nodes=cap, parsimony=0, hoist_mutation=0, blend_mutation=0.3), 40)
+    population = ga.ask(rng)
     for _ in range(200):
-        population = genome.breed(population, np.zeros(40), rng)
+        population = bred(ga, population, np.zeros(40), rng)
         assert population.sizes.max() <= cap
     assert_well_typed(language, population)
 
 
 def test_parsimony_presses_against_bloat():
     def size_after_drift(parsimony):
-        genome, rng = TreeGenome(LANGUAGE, TreeSettings(parsimony=parsimony), 200), np.random.default_rng(0)
-        population = genome.first(rng)
+        ga, rng = tree_ga(LANGUAGE, TreeSettings(parsimony=parsimony), 200), np.random.default_rng(0)
+        population = ga.ask(rng)
         for _ in range(100):
-            population = genome.breed(population, rng.random(200), rng)
+            population = bred(ga, population, rng.random(200), rng)
         return population.sizes.mean()
 
     assert size_after_drift(0.3) < 0.6 * size_after_drift(0)
@@ -63,9 +69,9 @@ def test_parsimony_presses_against_bloat():
 def test_nan_is_the_worst_in_selection_and_elitism(fitness):
     fitness, sizes, rng = np.array(fitness), np.ones(3, int), np.random.default_rng(0)
     np.testing.assert_array_equal(fitness[ranking(fitness, sizes, 3)], [5, 1, np.nan])
-    assert set(fitness[select(fitness, sizes, 50, 60, 0.0, rng)]) == {5}
+    assert set(fitness[DoubleTournament(60, 0.0)(Population(sizes, fitness), 50, rng)]) == {5}
     population = some_programs(3)
-    children = TreeGenome(LANGUAGE, TreeSettings(elites=1), 3).breed(population, fitness, rng)
+    children = bred(tree_ga(LANGUAGE, TreeSettings(elites=1), 3), population, fitness, rng)
     assert children[0].key() == population[np.nanargmax(fitness)].key()
 
 
@@ -74,15 +80,18 @@ def test_islands_keep_their_own_best_and_breed_from_their_own():
     copying = TreeSettings(
         elites=4, **{name: 0 for name in TreeSettings.model_fields if "mutation" in name}, crossover=0
     )
-    children = TreeGenome(LANGUAGE, copying, 50, islands=3).breed(population, fitness, np.random.default_rng(0))
+    children = bred(tree_ga(LANGUAGE, copying, 50, islands=3), population, fitness, np.random.default_rng(0))
     keys = [program.key() for program in population]
     assert [children[i].key() for i in range(4)] == [keys[i] for i in (48, 49, 47, 45)]
     assert all(children[i].key() in keys[i % 3 :: 3] for i in range(50))
-    assert TreeGenome(LANGUAGE, copying, 31, islands=3).islands == 1
+    one_island = bred(
+        tree_ga(LANGUAGE, copying, 31, islands=3), population.take(range(31)), fitness[:31], np.random.default_rng(0)
+    )
+    assert [one_island[i].key() for i in range(4)] == [keys[i] for i in (30, 29, 28, 27)]
 
 
 def test_tournaments_are_won_as_often_as_theory_says():
-    chosen = select(np.arange(10.0), np.ones(10, int), 100_000, 3, 0.0, np.random.default_rng(0))
+    chosen = DoubleTournament(3, 0.0)(Population(np.ones(10), np.arange(10.0)), 100_000, np.random.default_rng(0))
     np.testing.assert_allclose(np.bincount(chosen) / 100_000, np.diff((np.arange(11) / 10) ** 3), atol=0.005)
 
 

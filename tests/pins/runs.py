@@ -23,7 +23,7 @@ X = np.arange(-8, 8) / 4
 
 
 def evolve(uneven=False, **settings):
-    small = {"population": 16, "episodes": 4, "max_nodes": 20, "elites": 2}
+    small = {"method": "plain", "population": 16, "episodes": 4, "max_nodes": 20, "elites": 2}
     return arena.evolve(GAME, options={"uneven": uneven}, **small | settings)
 
 
@@ -113,14 +113,16 @@ def league():
 def sweep(text):
     Path("study.toml").write_text(f"seeds = 2\npopulation = [8, 12]\nbudget = 200\n{text}")
     swept = arena.sweep("study.toml", workers=1, out="sweep", overwrite=True)
-    return [[trial.figures["quality"], trial.outcome.spent, crc(list(trial.curves.values()))] for trial in swept.runs]
+    return [[trial.figures["quality"], trial.record.spent, crc(list(trial.curves.values()))] for trial in swept.runs]
 
 
 OTHERS = {
     "game on a budget": lambda: summary(evolve(True, budget=700, seed=2, threads=1, out="run", overwrite=True)),
     "knapsack on a budget": lambda: summary(knapsack(budget=300, seed=2, out="run", overwrite=True)),
     "league": league,
-    "sweep of a game": partial(sweep, f"game = {json.dumps(str(GAME))}\nepisodes = 4\nstart = 'random'"),
+    "sweep of a game": partial(
+        sweep, f"game = {json.dumps(str(GAME))}\nmethod = 'plain'\nepisodes = 4\nstart = 'random'"
+    ),
     "sweep of a formula": partial(sweep, "problem = 'quintic'"),
     "sweep of a knapsack": partial(sweep, "problem = 'knapsack'\ninstance = { items = 30, capacity = 0.3 }"),
     "sweep of a table": partial(sweep, "table = 'sklearn:iris'"),

@@ -27,7 +27,7 @@ READERS = {
     "strategy.toml": lambda path: arena.play("nudge.py", path, "steady", episodes=2, seed=1, threads=1),
     "settings.toml": lambda path: arena.evolve("nudge.py", config=path, generations=1, population=4, threads=1),
     "sweep.toml": read_sweep,
-    "match.replay": lambda path: list(Replay(path).take(0).frames),
+    "match.replay": lambda path: list(Replay(path).recording(0).frames),
     "model.json": lambda path: (arena.predict(path, ROWS), compile(Model.load(path).to_python(), "model", "exec")),
     "table.csv": read_table,
     "knapsack.txt": lambda path: arena.solve("knapsack", instance=path, population=4, generations=1, seed=1),

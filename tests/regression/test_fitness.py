@@ -3,10 +3,10 @@ import pytest
 
 from arena.gp.parsing import parse
 from arena.gp.programs import Programs
-from arena.regression.case_runs import TASKS
 from arena.regression.cases import Cases
-from arena.regression.contests import local_winners, neighbourhoods
+from arena.regression.fitness.host_parasite import local_winners, neighbourhoods
 from arena.regression.functions import language_of
+from arena.regression.search import EVALUATORS
 from arena.regression.settings import SolveSettings
 
 LANGUAGE = language_of(["x"], 1, "+ - * /")
@@ -18,7 +18,8 @@ ILL_IF_ODD = Cases(X, X[0] % 2, np.array([[0, 1], [5, 0]]))
 def contest(texts, cases=SQUARES, follow_costs=True, **settings):
     chosen = SolveSettings(**{"population": len(texts), "error": "absolute", "tolerance": 0.5, "seed": 0} | settings)
     population = Programs.of(parse(LANGUAGE, {"result": text}) for text in texts)
-    return TASKS[chosen.fitness](LANGUAGE, cases, chosen, 1, False, follow_costs), [population]
+    evaluator = EVALUATORS[chosen.fitness](language=LANGUAGE, cases=cases, settings=chosen, follow_costs=follow_costs)
+    return evaluator, [population]
 
 
 # On 0, 1, 4, 9 the errors of x are 0, 0, 2, 6, and those of 4 * x - 3 are 3, 0, 1, 0.
@@ -27,8 +28,8 @@ RIVALS = ["x", "4 * x - 3"]
 
 @pytest.mark.parametrize(("error", "totals"), [("absolute", [8, 4]), ("squared", [40, 10]), ("hits", [2, 2])])
 def test_objective(error, totals):
-    task, populations = contest(RIVALS, error=error)
-    assert (-4 * task.evaluate(populations, 1)[0]).tolist() == totals
+    evaluator, populations = contest(RIVALS, error=error)
+    assert (-4 * evaluator.evaluate(populations, 1)[0]).tolist() == totals
 
 
 @pytest.mark.parametrize(
@@ -41,44 +42,46 @@ def test_objective(error, totals):
     ],
 )
 def test_saw_weights_worked_out(fitness, weights):
-    task, populations = contest(RIVALS, fitness=fitness, interval=2, increment=2)
+    evaluator, populations = contest(RIVALS, fitness=fitness, interval=2, increment=2)
     seen = []
     for generation in range(1, 7):
-        task.evaluate(populations, generation)
-        seen.append(task.weights.tolist())
+        evaluator.evaluate(populations, generation)
+        seen.append(evaluator.state.weights.tolist())
     assert seen == [[1, 1, 1, 1], weights[0], weights[0], weights[1], weights[1], weights[2]]
     # The champion is the better without weights, whichever they favour.
-    assert task.champion[0].key() == populations[0][1].key() and task.champion_error == 1
+    assert evaluator.state.champion[0].key() == populations[0][1].key() and evaluator.state.champion_error == 1
 
 
 def test_errors_within_the_tolerance_gain_no_weight():
-    task, populations = contest(RIVALS, fitness="csaw", interval=1, tolerance=1)
-    task.evaluate(populations, 1)
-    assert task.weights.tolist() == [2, 1, 1, 1]
+    evaluator, populations = contest(RIVALS, fitness="csaw", interval=1, tolerance=1)
+    evaluator.evaluate(populations, 1)
+    assert evaluator.state.weights.tolist() == [2, 1, 1, 1]
 
 
 @pytest.mark.parametrize(("follow_costs", "weights"), [(True, [1, 6, 2, 1]), (False, [1, 2, 2, 1])])
 def test_saw_follows_costs(follow_costs, weights):
     # x > 1.5 misses one illness, which costs 5, and raises one false alarm.
-    task, populations = contest(["x - 1.5"] * 2, ILL_IF_ODD, follow_costs, fitness="csaw", interval=1, error="hits")
-    task.evaluate(populations, 1)
-    assert task.weights.tolist() == weights and task.champion_error == 6 / 4
+    evaluator, populations = contest(
+        ["x - 1.5"] * 2, ILL_IF_ODD, follow_costs, fitness="csaw", interval=1, error="hits"
+    )
+    evaluator.evaluate(populations, 1)
+    assert evaluator.state.weights.tolist() == weights and evaluator.state.champion_error == 6 / 4
 
 
 def test_competitive_fitness_favours_the_only_solver_of_a_case():
     # Each solves one case, so objective fitness is level. Three solve the same one.
-    task, populations = contest(["0", "0", "0", "9"], fitness="competitive", topology="round-robin")
-    assert task.evaluate(populations, 1)[0] == pytest.approx([1 / 3, 1 / 3, 1 / 3, 1])
+    evaluator, populations = contest(["0", "0", "0", "9"], fitness="competitive", topology="round-robin")
+    assert evaluator.evaluate(populations, 1)[0] == pytest.approx([1 / 3, 1 / 3, 1 / 3, 1])
 
 
 def test_competitive_fitness_counts_cases_at_their_cost():
-    task, populations = contest(["1", "-1"], ILL_IF_ODD, fitness="competitive", error="hits")
-    assert task.evaluate(populations, 1)[0].tolist() == [10, 2]
+    evaluator, populations = contest(["1", "-1"], ILL_IF_ODD, fitness="competitive", error="hits")
+    assert evaluator.evaluate(populations, 1)[0].tolist() == [10, 2]
 
 
 def test_parasites_gain_where_hosts_fail():
-    task, populations = contest(RIVALS, fitness="host-parasite", topology="round-robin", error="hits", subset=2)
-    hosts, parasites = task.evaluate([*populations, np.array([[1, 1], [2, 3]])], 1)
+    evaluator, populations = contest(RIVALS, fitness="host-parasite", topology="round-robin", error="hits", subset=2)
+    hosts, parasites = evaluator.evaluate([*populations, np.array([[1, 1], [2, 3]])], 1)
     assert hosts.tolist() == [-0.5, -0.25] and parasites[0] == 0 < parasites[1]
 
 

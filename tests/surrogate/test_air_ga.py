@@ -3,11 +3,14 @@ import zlib
 import numpy as np
 import pytest
 
+import arena
 from arena.bitstrings.air_ga import AirGA
-from arena.bitstrings.functions import as_objective
+from arena.bitstrings.ga import bit_ga
+from arena.bitstrings.objective import ObjectiveEvaluator
 from arena.bitstrings.settings import BitSettings
-from arena.bitstrings.solving import resume_bits, solve_bits
-from arena.evolution.loop import Evolution
+from arena.evolution.loop import Loop
+from arena.evolution.objectives import as_objective
+from arena.evolution.search import PopulationSearch
 from arena.store.runs import Run
 
 WORTH = np.random.default_rng(0).normal(size=80)
@@ -19,7 +22,12 @@ def worth(bits):
 
 
 def solve(objective=worth, **given):
-    return solve_bits(objective, **{"bits": 80, "seed": 1, "surrogate": True} | given)
+    return arena.solve(objective, **{"bits": 80, "seed": 1, "surrogate": True} | given)
+
+
+def air_search(settings):
+    ga, evaluator = bit_ga(settings), ObjectiveEvaluator(as_objective(worth), settings)
+    return PopulationSearch([ga], evaluator, settings.seed, AirGA(ga, evaluator, settings))
 
 
 @variants
@@ -30,9 +38,9 @@ def test_evaluating_everyone_is_the_plain_ga(variant):
 @pytest.mark.parametrize("variant", ["mixed", "alternating"])
 def test_the_air_ga_itself_becomes_the_plain_ga(variant):
     settings = BitSettings(bits=80, seed=1, variant=variant, real=30, generations=20)
-    task = AirGA(as_objective(worth), settings)
-    Evolution(task, settings).evolve()
-    assert tuple(map(tuple, task.curve)) == solve(surrogate=False, generations=20).curve
+    search = air_search(settings)
+    Loop(search, settings).evolve()
+    assert tuple(map(tuple, search.evaluator.state.champion.curve)) == solve(surrogate=False, generations=20).curve
 
 
 @variants
@@ -59,9 +67,9 @@ def test_real_evaluations_in_each_generation(tmp_path, variant, spent):
 
 def test_the_papers_svms_come_every_t_generations_from_new_individuals_only():
     settings = BitSettings(bits=80, seed=1, variant="mixed", real=10, relearn=3, generations=8)
-    task, sizes = AirGA(as_objective(worth), settings), []
-    Evolution(task, settings).evolve(
-        lambda _: sizes.append((len(task.ranker.ensemble.members), len(task.ranker.fitness)))
+    search, sizes = air_search(settings), []
+    Loop(search, settings).evolve(
+        lambda _: sizes.append((len(search.surrogate.model.ensemble.members), len(search.surrogate.model.fitness)))
     )
     assert sizes == [(1, 0), (1, 10), (1, 20), (2, 0), (2, 10), (2, 20), (3, 0), (3, 10)]
 
@@ -73,7 +81,7 @@ def test_resuming_changes_nothing(tmp_path, variant, given):
     whole = solve(variant=variant, generations=14, out=tmp_path / "whole", **given)
     solve(variant=variant, generations=6, out=tmp_path / "parts", **given)
     run = Run(tmp_path / "parts")
-    resumed = resume_bits(run, run.description["settings"] | {"generations": 14}, None, None, worth)
+    resumed = arena.resume(run.folder, generations=14, problem=worth)
     assert resumed.curve == whole.curve and list(run.records()) == list(Run(tmp_path / "whole").records())
     assert Run(run.folder).description["surrogate"]["accuracy"] == whole.surrogate.accuracy
     np.testing.assert_equal(np.random.get_state()[1:3], before)  # noqa: NPY002
@@ -103,7 +111,7 @@ def test_screening_beats_the_controls_with_half_their_evaluations(tmp_path):
     instance.write_text(f"150 1500 {' '.join(map(str, np.random.default_rng(3).integers(1, 1001, 300)))}")
 
     def quality(**given):
-        return np.mean([solve_bits("knapsack", instance=instance, seed=seed, **given).best for seed in range(4)])
+        return np.mean([arena.solve("knapsack", instance=instance, seed=seed, **given).best for seed in range(4)])
 
     controls = [{}, {"population": 15}, {"surrogate": True, "predictor": "coin", "surplus": 2}]
     assert quality(budget=2_000, surrogate=True) > max(quality(budget=4_000, **control) for control in controls)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC, LinearSVC
 
+from arena.evolution.state import restore, to_arrays
 from arena.surrogate import ensemble as ensembles
 from arena.surrogate.ensemble import Ensemble
 from arena.surrogate.guarded import RECENT_AUDITS, Doubt, Surrogate
@@ -28,7 +29,7 @@ def test_margins_are_the_damped_mean_of_scikit_learns(kernel, votes, alpha):
         expected = alpha * expected + (np.sign(margins) if votes else margins)
     assert ensemble.margins(probes) == pytest.approx(expected / (1 + alpha + alpha**2))
     copy = Ensemble(alpha, kernel, votes)
-    copy.unpack(ensemble.pack())
+    restore(copy, to_arrays(ensemble))
     assert np.array_equal(copy.margins(probes), ensemble.margins(probes))
 
 

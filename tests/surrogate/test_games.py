@@ -7,8 +7,9 @@ from game_files import UNCOMPILED, piles, sumo
 
 import arena
 from arena import ArenaError
-from arena.coevolution.evolving import carry_out, game_settings, game_task
-from arena.evolution.loop import Evolution
+from arena.coevolution.job import GameJob
+from arena.evolution.game_settings import game_settings
+from arena.evolution.loop import Loop
 from arena.matches.common import engine_of
 from arena.matches.game_runs import GameRun
 from arena.matches.runner import Runner
@@ -23,10 +24,10 @@ def small(game, **changes):
     return (PREDATORS if game == "predator-prey" else SMALL | {"options": {"steps": 120}}) | changes
 
 
-def task_for(game, **changes):
+def search_for(game, **changes):
     settings = small(game, **changes)
     engine = engine_of(game, settings.pop("options"))
-    return game_task(engine, game_settings(engine, settings), [], 1)
+    return GameJob(game=engine.game, settings=game_settings(engine, settings)).build(1)
 
 
 def outcome(result):
@@ -46,12 +47,12 @@ def played(monkeypatch):
 @pytest.mark.parametrize("game", ["soccer", "predator-prey"])
 @pytest.mark.parametrize("topology", TOPOLOGIES)
 def test_every_scheduled_match_is_played_audited_or_saved(game, topology, played):
-    task = task_for(game, topology=topology, opponents=4, generations=5, population=16, predicted=0.5)
-    result = carry_out(task, None, None)
-    payoff, probes = result.surrogate, 2
-    assert payoff.saved > 0 and payoff.screened > 0 and 0 < task.checks - probes <= payoff.audited
-    assert result.matches + task.checks - probes + payoff.saved == 5 * task.topology.matches
-    assert result.all_matches == sum(map(len, played)) + probes
+    search = search_for(game, topology=topology, opponents=4, generations=5, population=16, predicted=0.5)
+    Loop(search, search.settings).evolve()
+    stats, tally, probes = search.surrogate_stats(), search.referee.state, 2
+    assert stats.saved > 0 and stats.screened > 0 and 0 < tally.checks - probes <= stats.audited
+    assert tally.spent - probes + stats.saved == 5 * search.evaluator.opponents.peers.matches
+    assert tally.spent == sum(map(len, played)) + probes
 
 
 @pytest.mark.parametrize("game", ["soccer", "predator-prey"])
@@ -69,17 +70,18 @@ def test_the_budget_covers_audits_probes_and_the_play_off(budget):
     assert budget - 35 < result.all_matches <= budget and result.matches < result.all_matches
 
 
-def test_a_champion_has_really_played():
-    task = task_for("predator-prey", generations=8, predicted=0.9)
-    evolution, unplayed_leaders = Evolution(task, task.settings), []
+def test_a_champion_has_really_played(played):
+    search, unplayed_leaders = search_for("predator-prey", generations=8, predicted=0.9), []
 
-    def check(_):
-        pairs = np.concatenate([meetings.pairs for meetings in task._real])
-        for role, population in enumerate(evolution.populations):
-            assert task.champions[role][-1].key() in {population[index].key() for index in pairs[:, role]}
-            unplayed_leaders.append(np.nanargmax(evolution.fitness[role]) not in pairs[:, role])
+    def check(generation):
+        pairs = np.concatenate(played)
+        played.clear()
+        for role, population in enumerate(generation.populations):
+            champion = search.champions[role].programs[-1]
+            assert champion.key() in {population.members[index].key() for index in pairs[:, role]}
+            unplayed_leaders.append(np.nanargmax(population.fitness) not in pairs[:, role])
 
-    evolution.evolve(check)
+    Loop(search, search.settings).evolve(callback=check)
     assert any(unplayed_leaders)
 
 
@@ -115,10 +117,10 @@ def test_poor_audits_set_it_aside_and_auditing_goes_on(tmp_path, monkeypatch, ca
 
 
 def test_memory_stays_bounded():
-    task = task_for("predator-prey", generations=24, alpha=0.5)
-    carry_out(task, None, None)
-    forecaster = task.forecaster
-    assert len(forecaster.played.results) == len(task.players[0]) == len(task.players[1]) == forecaster.capacity
+    search = search_for("predator-prey", generations=24, alpha=0.5)
+    Loop(search, search.settings).evolve()
+    forecaster, (first, second) = search.surrogate.model, search.surrogate.state.seats
+    assert len(forecaster.played.results) == len(first.programs) == len(second.programs) == forecaster.capacity
     assert [len(ensemble.members) for ensemble in forecaster.ensembles] == [7, 7]
 
 

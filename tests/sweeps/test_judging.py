@@ -27,12 +27,12 @@ def test_a_perfect_strategy_comes_out_on_top(write, game_head):
 def test_two_roles_are_judged_apart_and_averaged(write):
     text = 'game = "predator-prey"\nseeds = 2\npopulation = 8\ngenerations = 3\nopponents = [1, 2]'
     swept = arena.sweep(write(text), workers=1)
-    roles = list(swept.runs[0].outcome.champions)
+    roles = list(swept.runs[0].record.champions)
     by_role = np.array([[trial.figures[f"{role} quality"] for role in roles] for trial in swept.runs])
     assert by_role.mean(axis=1) == pytest.approx([trial.figures["quality"] for trial in swept.runs])
     assert len(list((swept.folder / "champions").iterdir())) == 8
     for side, role in enumerate(roles):
-        rivals = [swept.runs[0].outcome.champions[role], "random"][:: 1 - 2 * side]
+        rivals = [swept.runs[0].record.champions[role], "random"][:: 1 - 2 * side]
         played = arena.play("predator-prey", *rivals, episodes=2000, seed=1)
         share = (played.wins[side] + played.draws / 2) / 2000
         assert swept.runs[0].figures[f"{role} v random"] == pytest.approx(share, abs=0.12)

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from arena.sweeps.studies import study_of
 from arena.sweeps.sweep_file import find_sweep, read_sweep
+from arena.sweeps.treatments import job_for
 
 READY_MADE = sorted((Path(__file__).parents[2] / "sweeps").glob("*.toml"))
 
@@ -103,5 +103,5 @@ def test_a_ready_made_sweep_is_found_by_name(cli):
 @pytest.mark.parametrize("path", READY_MADE, ids=lambda path: path.stem)
 def test_every_ready_made_treatment_can_run_and_differs(path):
     plan = read_sweep(path)
-    keys = {study_of(plan.kind).prepare(plan, treatment).key for treatment in plan.treatments}
+    keys = {job_for(plan, treatment)[1] for treatment in plan.treatments}
     assert len(keys) == len(plan.treatments) > 1

@@ -21,7 +21,7 @@ def test_a_run_of_a_sweep_is_the_run_that_evolve_makes(write, game_head, surroga
     alone = arena.evolve(swept.file.subject, start=["zero"], seed=5, **settings)
     kept = arena.Strategy.read(swept.folder / "champions" / "default-seed5.toml")
     assert kept.program == alone.champions["guesser"].program
-    assert swept.runs[0].outcome.spent == alone.all_matches <= 300
+    assert swept.runs[0].record.spent == alone.all_matches <= 300
 
 
 def test_a_stopped_and_extended_sweep_equals_one_made_at_once(write, game_head, rows_in):

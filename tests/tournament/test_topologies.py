@@ -2,7 +2,9 @@ from math import ceil
 
 import numpy as np
 import pytest
+from trees import LANGUAGE, some_programs
 
+from arena.coevolution.opponents import PastChampions
 from arena.tournament.archive import CAPACITY, Archive
 from arena.tournament.sharing import shared_credit
 from arena.tournament.topologies import Topology
@@ -92,7 +94,8 @@ def test_the_archive_stays_bounded_and_keeps_every_era():
 
 def test_the_unbeaten_are_met_more_often():
     archive, rng = Archive(np.arange(3), np.array([1.0, 0.0, 1.0])), np.random.default_rng(0)
-    shares = [np.mean([archive.sample(1, favour, rng) == 1 for _ in range(500)]) for favour in (True, False)]
+    pools = [PastChampions(LANGUAGE, 1, some_programs(3), None, favour, archive) for favour in (True, False)]
+    shares = [np.mean([pool.draw(rng) == 1 for _ in range(500)]) for pool in pools]
     assert shares == pytest.approx([0.96, 1 / 3], abs=0.06)
 
 

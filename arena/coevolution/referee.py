@@ -1,0 +1,54 @@
+"""Plays the matches of a run, and counts them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.coevolution.fitness import MatchResults
+from arena.evolution.streams import Use
+from arena.gp.programs import Programs
+from arena.matches.engine import Engine
+from arena.matches.runner import Runner
+
+
+@dataclass
+class Tally:
+    spent: int = 0
+    """All real matches."""
+    checks: int = 0
+    """Those of them that assigned no fitness: a play-off's, and a surrogate's audits and probes."""
+    steps: int = 0
+    """World steps in the others."""
+
+
+class Referee:
+    """A search has one, which all its evaluators share, so that every match counts against the budget."""
+
+    def __init__(self, engine: Engine, seed: int, episodes: int, threads: int = 1) -> None:
+        self.engine, self.seed, self.episodes, self.threads = engine, seed, episodes, threads
+        self.state = Tally()
+
+    def runner(self, programs: Sequence[Programs]) -> Runner:
+        """`programs` has those of each role."""
+        return Runner(self.engine, programs, self.threads)
+
+    def play(
+        self,
+        runner: Runner,
+        pairs: np.ndarray,
+        generation: int,
+        checks: np.ndarray | None = None,
+        use: Use = Use.STARTS,
+    ) -> MatchResults:
+        """All matches of one generation and use have the same starts. `checks` marks those that assign no fitness."""
+        results = runner.play(pairs, (self.seed, generation, use), self.episodes)
+        steps = results.steps if checks is None else results.steps[~checks]
+        self.count_checks(len(pairs) - len(steps))
+        self.state.spent += len(steps)
+        self.state.steps += int(steps.sum())
+        return MatchResults(pairs, results.fitness, results.scores, results.success)
+
+    def count_checks(self, matches: int) -> None:
+        self.state.spent += matches
+        self.state.checks += matches

@@ -1,0 +1,99 @@
+"""The settings of a game's run: those given, over the game's own, over the defaults."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import Field
+
+from arena.evolution.settings import (
+    MAX_POPULATION,
+    Names,
+    SurrogateSettings,
+    TopologyName,
+    TreeSettings,
+    Word,
+    merged,
+    plain_keys,
+    point_out_idle,
+    resolved,
+    sets_length,
+    with_default,
+)
+
+if TYPE_CHECKING:
+    from arena.game.interface import Game
+    from arena.matches.engine import Engine
+
+_UNCOMPILED = {"budget": 3_000, "population": 48, "episodes": 2, "archive": 1}
+"""Minutes of Python, where the general defaults would take hours."""
+_SURROGATE_MATCHES_A_GENERATION = 64
+_SURROGATE_ELITES_ONE_IN = 5
+_SURROGATE_BUDGET = 20_000
+
+
+class GameSettings(SurrogateSettings, TreeSettings):
+    """The settings of `arena evolve`."""
+
+    method: Annotated[Literal["plain"], Word] = Field("plain", description="How to search.")
+    functions: Annotated[str | None, Names] = Field(
+        None, description="The only functions that evolution may use, with spaces between them."
+    )
+
+    # Results of matches are noisy, so selection is gentler than on tables and more of the best are tried again.
+    population: int = with_default(TreeSettings, "population", 192)
+    tournament: int = with_default(TreeSettings, "tournament", 4)
+    elites: int = with_default(TreeSettings, "elites", 8)
+    parsimony: float = with_default(TreeSettings, "parsimony", 0.25)
+    crossover: float = with_default(TreeSettings, "crossover", 0.55)
+    islands: int = Field(1, ge=1, description="Groups of 16 or more that breed apart but play each other.")
+
+    topology: TopologyName = Field("k-random", description="Who meets whom.")
+    opponents: int = Field(2, ge=1, description="The K of k-random.")
+    episodes: int = Field(16, ge=1, le=50_000, description="Episodes in a match.")
+    second_population: int | None = Field(
+        None, ge=2, le=MAX_POPULATION, description="The size of the second role's population, if it differs."
+    )
+    archive: int = Field(2, ge=0, le=128, description="Past champions that each strategy meets; 0 for none.")
+    archive_choice: Annotated[Literal["unbeaten", "uniform"], Word] = Field(
+        "unbeaten", description="Favour past champions that are not yet beaten, or draw them evenly."
+    )
+    sharing: bool = Field(False, description="Count a win for more when few others win against that opponent.")
+    balance: bool = Field(False, description="Pause a population while it wins nearly every episode.")
+    playoff: int = Field(128, ge=1, le=128, description="The most past champions in the final play-off.")
+
+    predicted: float = Field(0.2, ge=0, le=0.9, description="Surrogate: the share of matches that it predicts.")
+    pooling: bool = Field(True, description="Surrogate: pool the results of strategies that behave alike.")
+
+
+def own_settings(game: "Game") -> dict[str, Any]:
+    """What a game uses in place of the general defaults."""
+    from arena.game.blame import blame  # `arena --help` reads the fields above, and should not wait for NumPy
+
+    with blame(game.path):
+        return merged({} if game.compiled else _UNCOMPILED, dict(game.settings))
+
+
+def game_settings(engine: "Engine", given: Mapping[str, Any]) -> GameSettings:
+    given = plain_keys(given)
+    implied = {"topology": "k-random"} if "opponents" in given else {}  # K means nothing in a game's own knock-out
+    settings = resolved(GameSettings, own_settings(engine.game), implied, given)
+    if not settings.surrogate:
+        point_out_idle(settings, [*SurrogateSettings.model_fields, "predicted", "pooling"], "with --surrogate")
+        return settings
+    suited = _suited_to_surrogate(settings, len(engine.roles), given)
+    return settings.model_copy(update={name: value for name, value in suited.items() if name not in given})
+
+
+def _suited_to_surrogate(settings: GameSettings, roles: int, given: Mapping[str, Any]) -> dict[str, Any]:
+    """What replaces a game's own settings, which are made for plain evolution.
+
+    Pooling makes one match a strategy enough, and needs mean results. Bold children need many elites to fall back on.
+    A game's own population and length are kept only where they are the smaller, as in a costly game.
+    """
+    most = _SURROGATE_MATCHES_A_GENERATION * 2 // roles
+    population = settings.population if "population" in given else min(settings.population, most)
+    suited: dict[str, Any] = {"population": population, "elites": max(population // _SURROGATE_ELITES_ONE_IN, 1)}
+    if not sets_length(given) and "budget" not in given:
+        suited["budget"] = min(settings.budget or _SURROGATE_BUDGET, _SURROGATE_BUDGET)
+        suited["generations"] = settings.generations if "generations" in settings.model_fields_set else None
+    return suited | {"topology": "k-random", "opponents": 1, "archive": 0, "sharing": False, "islands": 1}

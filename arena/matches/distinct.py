@@ -18,6 +18,7 @@ from arena.matches.engine import Engine
 from arena.matches.rules import ALIVE, RESULT_COUNT, RESULTS, SWAPPED
 from arena.matches.seats import Seat
 from arena.matches.starts import Seed, episode_starts
+from arena.matches.states import StateRows
 from arena.matches.steppers import Stepper, stepper_for
 
 # Stepping from Python is far slower than playing a match, so past these limits the count is an estimate.
@@ -121,8 +122,9 @@ def _trace_block(stepper: Stepper, only_starts: bool) -> _Hashes:
 
 
 def _state_hash(stepper: Stepper) -> np.ndarray:
-    if stepper.engine.game.compiled:
-        return _rows_hash(stepper.memories[0].rows[RESULTS + RESULT_COUNT :])
+    if isinstance(states := stepper.engine.states, StateRows):
+        # The rows from `needs_row` on are the engine's notes, which depend on what it has played before.
+        return _rows_hash(stepper.memories[0].rows[RESULTS + RESULT_COUNT : states.needs_row])
     content = io.BytesIO()
     try:
         _StatePickler(content).dump(stepper.state())

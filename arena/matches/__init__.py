@@ -1,9 +1,10 @@
 """Plays matches. The files, from the bottom up:
 
-- A game made ready to play: `states`, `seats`, `choosing`, `plain_primitives`, `rules` and `engine`.
+- A game made ready to play: `engine` compiles `rules`, which keep `states` (with `shared_objects`) and fill `seats`
+  (with `choosing` and `plain_primitives`). `audit` and `plain_twin` check a user's rules before their first use.
 - Who acts, and on what memory: `players` and `batches`.
 - Playing: `runner` gives results, through `compiled_loop` or `steppers`, from `starts`. `episode` goes step by step.
 - What is kept of play: `recordings` and `replays`. What is learnt from it: `distinct` and `measuring`.
 - Strategies as users name them: `strategies`, `game_runs`, `finding` and `stored_language`.
-- The public calls: `playing`, `cross_play` and `showing`.
+- The public calls: `playing`, `cross_play` and `showing`, with their usual arguments in `common`.
 """

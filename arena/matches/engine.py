@@ -119,7 +119,7 @@ class Engine(Rules):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Machine code cannot be pickled, and a game file is no module to import. Both are made again from source."""
+        """Machine code cannot be pickled, and a game file is no module to import, so both are made again."""
         game = self.game
         if type(game).__module__.startswith(GAME_MODULE):
             return _engine_from_source, (game.path, game.source, game.options, game.name)

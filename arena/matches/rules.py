@@ -24,7 +24,7 @@ from arena.lanes.structures import blend, leaves, where
 from arena.lanes.tracing import TracedMemory
 from arena.lanes.value import Flag, Number, is_number
 from arena.matches.seats import Seat, sense_all
-from arena.matches.sharing import Changes, shared_pairs
+from arena.matches.shared_objects import Changes, shared_pairs
 from arena.matches.states import StateObject, StateRows
 
 SIDES = 2

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from game_files import piles
 
+from arena import GameError
 from arena.gp.parsing import parse
 from arena.matches.common import engine_of
 from arena.matches.episode import Episode
@@ -117,3 +118,34 @@ def test_each_match_has_the_set_of_starts_that_it_is_given(compiled, soccer, tmp
     for starts in ([-1], [0, 0]):
         with pytest.raises(IndexError, match="set of starts"):
             runner.play([(0, 0)], 5, 19, starts=starts)
+
+
+DOUBLING = """
+from arena import Game, Role, where
+
+class Doubling(Game):
+    steps = 40
+
+    def roles(self):
+        return [Role("player", {"double": float})]
+
+    def start(self, random):
+        return [1]
+
+    def step(self, state, actions, random):
+        return [where(actions[0][0].double > 0, state[0] * 2, state[0])]
+
+    def score(self, state):
+        return state[0], 0
+"""
+
+
+def test_an_overflow_is_refused_for_any_player_and_spoils_no_later_match(tmp_path):
+    (tmp_path / "doubling.py").write_text(DOUBLING)
+    engine = engine_of(tmp_path / "doubling.py")
+    never, always = (program(engine, {"double": line}) for line in ("-1", "1"))
+    runner = Runner(engine, [[never, always, SteeredPlayer(always)]])
+    for doubler in (1, 2):
+        with pytest.raises(GameError, match="outgrows 32 bits"):
+            runner.play([(doubler, 0)], 1, 1)
+        assert runner.play([(0, 0)], 1, 1).scores.tolist() == [[1, 0]]

@@ -77,7 +77,7 @@ class Survey:
             alive = stepper.memories[0].rows[ALIVE] != 0
             stepper.think()
             for seat, memory in zip(self.engine.seats, stepper.memories[1:]):
-                registers = memory.rows[: seat.language.fixed_registers * seat.copies].view(np.float32)
+                registers = memory.rows[: seat.rows].view(np.float32)
                 inputs, outputs = np.split(registers, [seat.input_count * seat.copies])
                 senses = inputs[:, alive].reshape(seat.input_count, -1)
                 first = self._first.setdefault(seat.role.name, senses[:, :1])

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError
 from arena.game.loader import GameLike
-from arena.matches.common import Options, engine_of
-from arena.matches.engine import Engine
+from arena.matches.engine import Engine, Options, engine_of
 from arena.matches.finding import StrategyLike, find_strategies, find_strategy
 
 if TYPE_CHECKING:

@@ -14,11 +14,12 @@ from arena.game.global_random import restoring_global_random
 from arena.game.loader import GameLike
 from arena.game.source import Source
 from arena.gp.programs import Program
-from arena.matches.common import Options, engine_of, given_or_drawn, thread_count
-from arena.matches.engine import Engine
+from arena.lanes.threads import thread_count
+from arena.matches.engine import Engine, Options, engine_of
 from arena.matches.finding import StrategyLike, baselines, built_in_strategies, find_strategies
 from arena.matches.measuring import measure
 from arena.matches.strategies import Strategy
+from arena.seeds import given_or_drawn
 
 
 @dataclass

@@ -10,9 +10,6 @@ def numba_rng(rng: np.random.Generator) -> np.ndarray:
     return rng.integers(2**64, size=1, dtype=np.uint64)
 
 
-new_dice = numba_rng
-
-
 @inlined
 def uniform(rng: np.ndarray) -> float:
     """From 0 up to 1."""

@@ -12,6 +12,10 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
+from arena.errors import ArenaError
+
+MAX_THREADS = 1024
+
 _SHORTEST, _LONGEST = 0.0003, 0.015
 """Seconds in a chunk: long enough to hide the cost of handing it out, short enough to answer Ctrl-C at once."""
 
@@ -30,6 +34,12 @@ def end_with_parent(parent: int) -> None:
 
     if os.getpid() != parent and os.name == "posix":  # on Windows a process keeps the id of a dead parent
         threading.Thread(target=watch, daemon=True).start()
+
+
+def thread_count(threads: int | None) -> int:
+    if threads is not None and not 1 <= threads <= MAX_THREADS:
+        raise ArenaError(f"threads must be from 1 to {MAX_THREADS}, not {threads}.")
+    return threads or available_cores()
 
 
 @cache

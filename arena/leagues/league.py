@@ -12,16 +12,17 @@ from pydantic_core import to_jsonable_python
 from arena.errors import ArenaError
 from arena.evolution.settings import TopologyName
 from arena.game.loader import GameLike
+from arena.lanes.threads import thread_count
 from arena.leagues.entrants import Entrant, gather
 from arena.leagues.files import claim_league_folder, write_league
 from arena.leagues.playing import LeagueResults, OnMatches, play_schedule
 from arena.leagues.standings import Duel, League, Rejected, Standing
-from arena.matches.common import Options, engine_of, given_or_drawn, thread_count
-from arena.matches.engine import Engine
+from arena.matches.engine import Engine, Options, engine_of
 from arena.matches.finding import StrategyLike
 from arena.matches.game_runs import changed_options
 from arena.matches.starts import MAX_EPISODES
 from arena.matches.strategies import Strategy
+from arena.seeds import given_or_drawn
 from arena.tournament.cycles import find_cycles
 from arena.tournament.ratings import connected_groups, rate
 from arena.tournament.topologies import Topology

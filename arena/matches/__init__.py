@@ -6,5 +6,5 @@
 - Playing: `runner` gives results, through `compiled_loop` or `steppers`, from `starts`. `episode` goes step by step.
 - What is kept of play: `recordings` and `replays`. What is learnt from it: `distinct` and `measuring`.
 - Strategies as users name them: `strategies`, `game_runs`, `finding` and `stored_language`.
-- The public calls: `playing`, `cross_play` and `showing`, with their usual arguments in `common`.
+- The public calls: `playing`, `cross_play` and `showing`.
 """

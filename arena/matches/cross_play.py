@@ -10,11 +10,12 @@ import numpy as np
 
 from arena.errors import ArenaError
 from arena.game.loader import GameLike
-from arena.matches.common import Options, engine_of, given_or_drawn, thread_count
-from arena.matches.engine import Engine
+from arena.lanes.threads import thread_count
+from arena.matches.engine import Engine, Options, engine_of
 from arena.matches.finding import StrategyLike, find_strategies, find_strategy
 from arena.matches.runner import Runner
 from arena.matches.strategies import Strategy
+from arena.seeds import given_or_drawn
 from arena.tournament.lineups import lineup, lineups
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import numpy as np
 from arena.errors import ArenaError, suggest
 from arena.game.blame import blame
 from arena.game.interface import Game
-from arena.game.loader import GAME_MODULE, from_source, renamed
+from arena.game.loader import GAME_MODULE, GameLike, from_source, load_game, renamed
 from arena.game.reach import Reach
 from arena.gp.language import Language
 from arena.gp.machine import build_machine
@@ -24,6 +24,9 @@ from arena.matches.states import StateRows
 
 T = TypeVar("T")
 
+Options = Mapping[str, Any] | None
+"""A game's options, as `--set` gives them."""
+
 
 class CompiledRules(NamedTuple):
     start: Native
@@ -33,8 +36,6 @@ class CompiledRules(NamedTuple):
 
 
 class Engine(Rules):
-    freezes_chance = False
-
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self._compiled: dict[int, CompiledRules] = {}
@@ -128,6 +129,10 @@ class Engine(Rules):
 
 def _engine_from_source(path: Path, source: bytes, options: Mapping[str, object], name: str) -> Engine:
     return engine_for(renamed(from_source(path, source, options), name))
+
+
+def engine_of(game: GameLike, options: Options = None) -> Engine:
+    return engine_for(load_game(game, **(options or {})))
 
 
 def engine_for(game: Game) -> Engine:

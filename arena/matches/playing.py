@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.game.loader import GameLike
-from arena.matches.common import Options, engine_of, given_or_drawn, thread_count
+from arena.lanes.threads import thread_count
+from arena.matches.engine import Options, engine_of
 from arena.matches.episode import Episode
 from arena.matches.finding import StrategyLike, find_strategy
 from arena.matches.recordings import record
 from arena.matches.replays import write_replay
 from arena.matches.runner import Runner
+from arena.seeds import given_or_drawn
 from arena.store.files import claim_file
 
 

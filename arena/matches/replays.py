@@ -143,8 +143,6 @@ class Replay:
         self._limit(sum(frame[2] for frame in episode.frames), MAX_SHAPES, "shapes an episode")
         return recording
 
-    take = recording
-
     def _frames(self, episode: _Episode) -> Iterator[Frame]:
         unit = _unit(episode.view)
         shapes: dict[int, Shape] = {}

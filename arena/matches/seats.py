@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
-
 from arena.errors import about
 from arena.game.interface import Game, Role
 from arena.gp.language import Language
@@ -26,9 +24,6 @@ NOISE = {"noise": NUMBER, "noise_vector": VECTOR}
 
 LEGAL = "(legal)"
 """A register like a sense's, under a name that no program can spell."""
-
-LOWEST_RATING = -3e38
-"""What an option rated NaN counts as, which still beats an illegal one."""
 
 _MOST_NAMED_OPTIONS = 16
 
@@ -128,15 +123,6 @@ class Seat:
 
     def _automatic(self, option: int) -> dict[str, Number]:
         return {name: option if at is None else int(option == at) for name, at in self.automatic_senses.items()}
-
-    def with_automatic_senses(self, inputs: np.ndarray) -> np.ndarray:
-        """Stored inputs (registers, situations, options), with the automatic senses put in if they lack them."""
-        if not self.automatic_senses or len(inputs) + len(self.automatic_senses) != self.input_count:
-            return inputs
-        values = np.array([list(self._automatic(option).values()) for option in range(self.options)], inputs.dtype)
-        added = values.T[:, None].repeat(inputs.shape[1], axis=1)
-        first = self.language.input_registers[LEGAL] + 1
-        return np.concatenate([inputs[:first], added, inputs[first:]])
 
     def write_noise(self, memory: Memory, name: str, random: Random) -> None:
         for copy in range(self.copies):

@@ -14,8 +14,7 @@ from arena.gp.parsing import parse
 from arena.gp.printing import to_lines
 from arena.gp.programs import Program
 from arena.gp.simplifying import simplified
-from arena.matches.common import Options, engine_of
-from arena.matches.engine import Engine
+from arena.matches.engine import Engine, Options, engine_of
 from arena.matches.finding import StrategyLike, built_in_strategies, find_strategies, run_of, shipped
 from arena.matches.game_runs import GameRun
 from arena.matches.stored_language import stored_language, untyped_language

@@ -8,11 +8,13 @@ from pathlib import Path
 from arena.errors import ArenaError, suggest
 from arena.game.interface import Game
 from arena.game.loader import BUNDLE, GameLike, built_in_games
-from arena.matches.common import Options, engine_of, given_or_drawn, thread_count
+from arena.lanes.threads import thread_count
+from arena.matches.engine import Options, engine_of
 from arena.matches.finding import StrategyLike, run_of
 from arena.matches.game_runs import GameRun
 from arena.render import encoders
 from arena.render.film import pictures, scenes
+from arena.seeds import given_or_drawn
 from arena.store.files import claim_file, replacing
 from arena.viewer.browsing import DUEL, VIEWS, RunShow
 from arena.viewer.shows import MatchShow, ReplayShow, Show

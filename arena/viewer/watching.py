@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.game.loader import GameLike
-from arena.matches.common import Options
+from arena.matches.engine import Options
 from arena.matches.finding import StrategyLike
 from arena.viewer.finding import check_range, export_show, find_show
 from arena.viewer.playback import SPEEDS

@@ -3,7 +3,6 @@
 import random
 import threading
 
-import numpy as np
 import pytest
 from races import assert_means_its_python, race, scores
 
@@ -235,12 +234,3 @@ def test_options_can_be_told_apart_without_sense_option(rating, taken, compiled,
     path = race(tmp_path, "s.boards[0][0] += i", compiled=compiled)
     strategy = arena.Strategy(game=arena.load_game(path).name, role="one", program={"move": rating})
     assert arena.play(path, strategy, "random", episodes=2, threads=1).scores[1] == 6 * taken
-
-
-def test_stored_inputs_gain_the_automatic_senses(tmp_path):
-    seat = engine_for(arena.load_game(race(tmp_path, "pass"))).seats[0]
-    stored = np.arange(3.0)[:, None, None].repeat(3, axis=2)  # total, legal and noise, in one situation
-    inputs = seat.with_automatic_senses(stored)
-    by_name = {name: inputs[register, 0].tolist() for name, register in seat.language.input_registers.items()}
-    assert (by_name["option"], by_name["is_b"], by_name["noise"]) == ([0, 1, 2], [0, 1, 0], [2, 2, 2])
-    assert seat.with_automatic_senses(inputs) is inputs

@@ -3,7 +3,7 @@ import pytest
 from mpe2.simple_tag import simple_tag
 
 import arena
-from arena.matches.common import engine_of
+from arena.matches.engine import engine_of
 from arena.matches.episode import Episode
 from arena.matches.finding import find_strategy
 

@@ -3,8 +3,8 @@ import pytest
 
 import arena
 from arena.gp.programs import Programs
-from arena.matches.common import engine_of
 from arena.matches.distinct import distinct_episodes
+from arena.matches.engine import engine_of
 
 SOURCE = """
 from dataclasses import dataclass

@@ -4,7 +4,7 @@ from game_files import piles
 
 from arena import GameError
 from arena.gp.parsing import parse
-from arena.matches.common import engine_of
+from arena.matches.engine import engine_of
 from arena.matches.episode import Episode
 from arena.matches.players import Player, SteeredPlayer
 from arena.matches.runner import Runner

@@ -5,7 +5,7 @@ import arena
 from arena.gp.growing import random_programs
 from arena.gp.parsing import parse
 from arena.gp.programs import Programs
-from arena.matches.common import engine_of
+from arena.matches.engine import engine_of
 from arena.matches.episode import Episode
 from arena.matches.rules import FITNESS, SCORES, STEPS, WINS
 from arena.matches.runner import Runner

@@ -5,7 +5,7 @@ import numpy as np
 import pygame
 import pytest
 
-from arena.matches.common import engine_of
+from arena.matches.engine import engine_of
 from arena.matches.episode import Episode
 from arena.matches.finding import find_strategy
 from arena.render.clips import pixels_of

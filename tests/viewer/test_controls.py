@@ -3,7 +3,7 @@ import pytest
 from viewer_games import Window, sliders
 
 from arena.game.loader import built_in_games
-from arena.matches.common import engine_of
+from arena.matches.engine import engine_of
 from arena.matches.finding import baselines
 
 

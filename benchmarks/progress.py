@@ -17,7 +17,7 @@ import numpy as np
 
 import arena
 from arena.gp.programs import Programs
-from arena.matches.common import thread_count
+from arena.lanes.threads import thread_count
 from arena.matches.engine import Engine, engine_for
 from arena.matches.finding import find_strategy
 from arena.matches.measuring import measure

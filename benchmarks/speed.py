@@ -20,7 +20,7 @@ import arena
 from arena.evolution.settings import TreeSettings
 from arena.evolution.trees import tree_ga
 from arena.gp.growing import random_programs
-from arena.matches.common import engine_of
+from arena.matches.engine import engine_of
 from arena.matches.runner import Runner
 
 # A peer is its label, its script and the key of its figure.
@@ -30,7 +30,7 @@ OPENSPIEL = ("OpenSpiel", "openspiel_soccer", "steps_per_second")
 DEAP_STOCK = ("DEAP as documented", "deap_breeding", "stock_offspring_per_second")
 DEAP_SHALLOW = ("DEAP with shallow copies", "deap_breeding", "offspring_per_second")
 
-RUN = "evolve predator-prey --population 192 --opponents 2 --archive 2 --episodes 16 --generations 120 --seed 1"
+RUN = "evolve predator-prey --method plain --population 192 --opponents 2 --archive 2 --episodes 16 --generations 120 --seed 1"
 ENTRANTS = 200
 
 
@@ -156,8 +156,8 @@ def print_commands():
     timed("report run1", ", of the run above")
     timed("league soccer entrants", f", {ENTRANTS} of them", "30")
     for population in (192, 1920):
-        timed(f"evolve soccer --population {population} --generations 10")
-    timed("evolve soccer --population 192 --generations 10", ", the first ever", NUMBA_CACHE_DIR="empty")
+        timed(f"evolve soccer --method plain --population {population} --generations 10")
+    timed("evolve soccer --method plain --population 192 --generations 10", ", the first ever", NUMBA_CACHE_DIR="empty")
 
 
 if __name__ == "__main__":

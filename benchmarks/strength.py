@@ -32,8 +32,8 @@ import peer
 import arena
 from arena.game.loader import built_in_games
 from arena.gp.programs import Programs
-from arena.matches.common import engine_of, thread_count
-from arena.matches.engine import Engine
+from arena.lanes.threads import thread_count
+from arena.matches.engine import Engine, engine_of
 from arena.matches.finding import baselines
 from arena.matches.measuring import measure
 from arena.matches.runner import Runner

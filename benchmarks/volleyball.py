@@ -24,7 +24,7 @@ import peer
 import arena
 from arena.lanes.structures import leaves
 from arena.lanes.value import Value
-from arena.matches.common import engine_of
+from arena.matches.engine import engine_of
 from arena.matches.finding import StrategyLike, find_strategy
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import Stepper, stepper_for

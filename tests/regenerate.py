@@ -7,7 +7,7 @@ from arena.game.loader import built_in_games
 from arena.lanes.grid import Grid
 from arena.lanes.structures import leaves
 from arena.lanes.vec import Vec
-from arena.matches.common import engine_of
+from arena.matches.engine import engine_of
 from arena.matches.episode import Episode
 from arena.matches.finding import baselines
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from arena.evolution.search import Record, loggable
+from arena.evolution.figures import loggable
+from arena.evolution.search import Record
 
 
 @dataclass

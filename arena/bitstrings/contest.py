@@ -8,9 +8,10 @@ import numpy as np
 from arena.bitstrings.champion import Champion
 from arena.bitstrings.settings import BitSettings
 from arena.errors import ArenaError
+from arena.evolution.figures import loggable, tied_share
 from arena.evolution.objectives import MatchFunction, Objective
-from arena.evolution.population import Population, tied_share
-from arena.evolution.search import Record, loggable
+from arena.evolution.population import Population
+from arena.evolution.search import Record
 from arena.evolution.streams import Use, stream
 from arena.tournament.lineups import lineups
 from arena.tournament.topologies import Topology, check_match_count
@@ -70,7 +71,7 @@ class ContestEvaluator:
         sides = [
             {
                 "mean_ones": int(np.count_nonzero(population.members)) / len(population),
-                "mean_fitness": loggable(population.fitness.mean()),
+                "mean_fitness": loggable(population.fitness.sum() / len(population)),
                 "fitness_ties": tied_share(population.fitness),
             }
             for population in populations

@@ -13,7 +13,7 @@ from arena.bitstrings.knapsack import Knapsack, parse_knapsack
 from arena.bitstrings.objective import ObjectiveEvaluator
 from arena.bitstrings.settings import MATCH_SETTINGS, NUMBERS_SETTINGS, SURROGATE_SETTINGS, BitSettings
 from arena.errors import ArenaError
-from arena.evolution.ask_tell import AskAndTell
+from arena.evolution.ask_tell import AskAndTell, breeding_arguments
 from arena.evolution.ga import GeneticAlgorithm
 from arena.evolution.job import Job
 from arena.evolution.objectives import Function, as_match, as_objective, is_match
@@ -132,6 +132,6 @@ class BitJob(Job):
 
 def bit_optimizer(bits: int, **settings: Any) -> AskAndTell[np.ndarray]:
     """Breeds arrays of so many 0s and 1s, which you evaluate yourself. It takes the breeding settings of `solve`."""
-    operators, settings = Operators.among(settings)
+    operators, settings = breeding_arguments(settings)
     chosen = resolved(BitSettings, settings, {"bits": bits})
     return AskAndTell(bit_ga(chosen, operators), chosen.seed, lambda string: string.astype(np.int64))

@@ -10,9 +10,10 @@ import numpy as np
 from arena.bitstrings.cache import FitnessCache, keys_of
 from arena.bitstrings.champion import Champion
 from arena.bitstrings.settings import BitSettings
+from arena.evolution.figures import loggable
 from arena.evolution.objectives import Objective
 from arena.evolution.population import Population
-from arena.evolution.search import Record, loggable
+from arena.evolution.search import Record
 
 PATIENCE = 200
 """Repeats are free, so a run on a budget also ends after this many generations without a new string."""
@@ -32,6 +33,7 @@ class ObjectiveEvaluator:
         self.objective, self.settings = objective, settings
         self.state = Standing(Champion(np.zeros(settings.length, bool)))
         self._keys: list[bytes] = []
+        self._fitness = np.empty(0)
 
     @property
     def spent(self) -> int:
@@ -67,10 +69,11 @@ class ObjectiveEvaluator:
 
     def known_fitness(self) -> np.ndarray:
         """Of this generation's strings; NaN for one that has never been evaluated."""
-        return self.state.memory.recall(self._keys)
+        self._fitness = self.state.memory.recall(self._keys)
+        return self._fitness
 
     def record(self, populations: Sequence[Population]) -> Record:
-        real = populations[0].fitness[np.isfinite(populations[0].fitness)]
+        real = self._fitness[np.isfinite(self._fitness)]
         return self.state.champion.record(self.spent) | {
             "generation_best": loggable(real.max()) if len(real) else None,
             "mean": loggable(real.sum() / len(real)) if len(real) else None,

@@ -8,8 +8,9 @@ import numpy as np
 from arena.coevolution.fitness import MatchResults, fitness_from
 from arena.coevolution.opponents import Opponents, Pool
 from arena.coevolution.referee import Referee
-from arena.evolution.population import Population, ranking, tied_share
-from arena.evolution.search import Record, loggable
+from arena.evolution.figures import diversity, loggable, tied_share
+from arena.evolution.population import Population, ranking
+from arena.evolution.search import Record
 from arena.evolution.streams import Use, stream
 from arena.gp.printing import to_lines
 from arena.gp.programs import Programs
@@ -108,7 +109,7 @@ class MatchEvaluator:
                 "fitness_ties": loggable(tied_share(population.fitness), 4),
                 "mean_nodes": loggable(population.sizes.mean(), 4),
                 "best_nodes": int(population.sizes[best]),
-                "diversity": loggable(population.members.distinct() / len(population), 4),
+                "diversity": diversity(population.members),
                 "program": to_lines(seat.language, population.members[best]),
             }
         return {"matches": self.spent, "roles": roles}

@@ -13,7 +13,7 @@ from arena.evolution.operators import Operators
 from arena.evolution.settings import plain_keys
 from arena.evolution.trees import tree_ga
 from arena.game.loader import GameLike
-from arena.matches.common import Options, engine_of
+from arena.matches.engine import Options, engine_of
 from arena.matches.finding import StrategyLike, find_strategies, find_strategy
 from arena.matches.strategies import Strategy
 from arena.store.files import read_document

@@ -1,16 +1,29 @@
 """An optimizer for a loop of the user's own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, suggest
 from arena.evolution.ga import GeneticAlgorithm
+from arena.evolution.operators import Operators
+from arena.evolution.settings import TreeSettings, plain_keys
 from arena.evolution.streams import Use, stream
+from arena.store.runs import LIMITS
 
 T = TypeVar("T")
+
+_BREEDING = (TreeSettings.model_fields.keys() - set(LIMITS)) | {"functions", "density", "selection", "mutation"}
+
+
+def breeding_arguments(arguments: Mapping[str, Any]) -> tuple[Operators, dict[str, Any]]:
+    """Sorts keyword arguments into operators and settings. A setting of evaluation or of length would do nothing."""
+    operators, settings = Operators.among(plain_keys(arguments))
+    for name in settings.keys() - _BREEDING:
+        raise ArenaError(f"An optimizer only breeds, so it has no setting '{name}'. {suggest(name, sorted(_BREEDING))}")
+    return operators, settings
 
 
 class AskAndTell(Generic[T]):

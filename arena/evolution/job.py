@@ -12,7 +12,7 @@ from arena.evolution.loop import Callback, Loop, OnProgress, check_budget
 from arena.evolution.operators import NO_OPERATORS, Operators
 from arena.evolution.results import Measurements
 from arena.evolution.search import Search
-from arena.matches.common import thread_count
+from arena.lanes.threads import thread_count
 from arena.store.runs import Run
 
 

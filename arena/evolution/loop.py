@@ -69,6 +69,8 @@ class Loop:
         self.search, self.settings, self.run = search, settings, run
         self.state = Checkpoint(search)
         self.records: list[Record] = []
+        self._time_limit = settings.time and settings.time * (1 - search.finishing_share)
+        self._last_duration = 0.0
         if run:
             with run.checkpoint() as arrays:
                 if arrays is not None:
@@ -80,8 +82,10 @@ class Loop:
         state, unsaved, saved_at = self.state, None, self.state.seconds
         try:
             while self._may_go_on():
+                began = state.seconds
                 with self.timing():
                     record = self._step()
+                self._last_duration = state.seconds - began
                 unsaved = to_arrays(state) if self.run else None
                 if state.seconds - saved_at > CHECKPOINT_SECONDS:
                     self._save(unsaved)
@@ -106,13 +110,13 @@ class Loop:
         limits, generation = self.settings, self.state.generation
         if limits.generations is not None and generation >= limits.generations:
             return False
-        if limits.time is not None and generation > 0 and self.state.seconds >= limits.time:
+        if self._time_limit and generation > 0 and self.state.seconds + self._last_duration > self._time_limit:
             return False
         return limits.budget is None or self.search.spent + self.search.cost(generation + 1) <= limits.budget
 
     def _done(self) -> float:
         used = self.state.generation, self.search.spent, self.state.seconds
-        limits = self.settings.generations, self.settings.budget, self.settings.time
+        limits = self.settings.generations, self.settings.budget, self._time_limit
         return min(max(amount / limit for amount, limit in zip(used, limits) if limit), 1.0)
 
     def _step(self) -> Record:

@@ -97,7 +97,7 @@ def _checked_bits(child: Any, length: int) -> np.ndarray:
 
 
 def _checked_program(child: Any, language: Language) -> Program:
-    if isinstance(child, Mapping):
+    if isinstance(child, Mapping) and all(isinstance(part, str) for line in child.items() for part in line):
         return parse(language, child)
     try:
         symbols, constants = map(np.asarray, child)

@@ -27,11 +27,6 @@ def ranking(fitness: np.ndarray, sizes: np.ndarray, count: int) -> np.ndarray:
     return contenders[np.lexsort((sizes[contenders], badness[contenders]))[:count]]
 
 
-def tied_share(fitness: np.ndarray) -> float:
-    """The share of a population that has its commonest fitness. At 1, selection has nothing to go by."""
-    return float(np.unique(fitness, return_counts=True)[1].max() / len(fitness))
-
-
 @dataclass(frozen=True)
 class Population:
     """An evaluated population, as your own `select`, `vary`, `fitness` and `callback` get it. Do not change it."""
@@ -66,6 +61,8 @@ class Population:
 
     def best(self, count: int = 1) -> np.ndarray:
         """The indices of the fittest, in order. Of equals, the smaller comes first."""
+        if self.language is None:
+            return (-np.fmax(self.fitness, -np.inf)).argsort(kind="stable")[:count]
         return ranking(self.fitness, self.sizes, min(count, len(self)))
 
     def text(self, index: int) -> dict[str, str]:

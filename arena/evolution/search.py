@@ -1,6 +1,5 @@
 """What the loop drives, and the usual way to make one: optimizers that propose, and an evaluator that judges."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,17 +15,12 @@ Record = dict[str, Any]
 """A line of a run's log, as plain data."""
 
 
-def loggable(number: float, digits: int | None = None) -> float | None:
-    """JSON has no NaN."""
-    if not math.isfinite(number):
-        return None
-    return float(number) if digits is None else round(float(number), digits)
-
-
 class Search(Protocol):
     """All that must outlive a stop is in its `state`, a dataclass that `evolution.state` can save."""
 
     state: Any
+    finishing_share: float
+    """The share of a limit on time to keep for what follows the last generation."""
 
     @property
     def spent(self) -> int:
@@ -112,6 +106,8 @@ class Parts:
 
 class PopulationSearch:
     """Each generation it asks every optimizer for a population, has them evaluated together, and tells the fitness."""
+
+    finishing_share = 0.0
 
     def __init__(
         self, optimizers: Sequence[Optimizer], evaluator: Evaluator, seed: int, surrogate: Screening | None = None

@@ -87,7 +87,7 @@ class RunSettings(BaseModel):
         None, ge=1, description="The most matches or evaluations to spend. Alone, it lifts the limit on generations."
     )
     time: float | None = Field(
-        None, gt=0, description="Stop after this many seconds. Alone, it lifts the limit on generations."
+        None, gt=0, description="The most seconds to run for. Alone, it lifts the limit on generations."
     )
     population: int = Field(256, ge=2, le=MAX_POPULATION, description="The size of each population.")
     tournament: int = Field(5, ge=1, le=1000, description="How many contend to be each parent.")

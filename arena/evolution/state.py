@@ -6,6 +6,7 @@ one. A run never changes an array in place, so saving copies nothing.
 """
 
 from dataclasses import fields, is_dataclass
+from functools import cache
 from types import UnionType
 from typing import Any, get_args, get_type_hints
 
@@ -17,6 +18,7 @@ from arena.gp.programs import Programs
 from arena.store.arrays import Arrays
 
 _PARTS_OF_PROGRAMS = ("names", "symbols", "constants", "starts")
+_PLAIN = (np.ndarray, np.generic, int, float, str)
 
 
 def to_arrays(state: Any) -> Arrays:
@@ -31,8 +33,13 @@ def restore(state: Any, arrays: Arrays) -> None:
     _loaded(state, type(state), "", None, arrays)
 
 
+@cache
+def _field_names(kind: Any) -> list[str]:
+    return [field.name for field in fields(kind)]
+
+
 def _save(value: Any, path: str, language: Any, arrays: Arrays) -> None:
-    if isinstance(value, np.ndarray | np.generic | int | float | str):
+    if isinstance(value, _PLAIN):
         arrays[path[1:]] = np.asarray(value)
     elif isinstance(value, Programs):
         arrays.update({f"{path[1:]}.{name}": array for name, array in pack_programs(language, value).items()})
@@ -42,12 +49,12 @@ def _save(value: Any, path: str, language: Any, arrays: Arrays) -> None:
             _save(item, f"{path}.{index}", language, arrays)
     elif value is None:
         _save(True, f"{path}.absent", None, arrays)
-    elif hasattr(value, "state"):
-        _save(value.state, path, getattr(value, "language", language), arrays)
+    elif (state := getattr(value, "state", None)) is not None:
+        _save(state, path, getattr(value, "language", language), arrays)
     elif not isinstance(value, Language):
         language = getattr(value, "language", language)
-        for field in fields(value):
-            _save(getattr(value, field.name), f"{path}.{field.name}", language, arrays)
+        for name in _field_names(value.__class__):
+            _save(getattr(value, name), f"{path}.{name}", language, arrays)
 
 
 def _loaded(current: Any, hint: Any, path: str, language: Any, arrays: Arrays) -> Any:
@@ -74,7 +81,7 @@ def _loaded(current: Any, hint: Any, path: str, language: Any, arrays: Arrays) -
 
 
 def _loaded_fields(current: Any, kind: Any, path: str, language: Any, arrays: Arrays) -> Any:
-    hints, names = get_type_hints(kind), [field.name for field in fields(kind)]
+    hints, names = get_type_hints(kind), _field_names(kind)
     values = {n: _loaded(getattr(current, n, None), hints[n], f"{path}.{n}", language, arrays) for n in names}
     if current is None or kind.__dataclass_params__.frozen:
         return kind(**values)

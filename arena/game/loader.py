@@ -91,7 +91,7 @@ def load_afresh(game: Game) -> Game:
     """The game as another process would have it, with its file run again."""
     with blame(game.path):
         files = _files.get(type(game))
-        return (_run_file(game.path, files) if game.path and files else type(game))(**game.options)
+        return (_run_file(game.path, files, "_afresh") if game.path and files else type(game))(**game.options)
 
 
 def renamed(game: Game, name: str) -> Game:
@@ -118,9 +118,9 @@ def _game_class(path: Path, files: tuple[tuple[str, bytes], ...]) -> type[Game]:
     return _run_file(path, dict(files))
 
 
-def _run_file(path: Path, files: Files) -> type[Game]:
+def _run_file(path: Path, files: Files, suffix: str = "") -> type[Game]:
     source = files[path.name]
-    module = ModuleType(f"{GAME_MODULE}{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}")
+    module = ModuleType(f"{GAME_MODULE}{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}{suffix}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses look their module up there
     linecache.cache.pop(str(path), None)

@@ -120,11 +120,7 @@ class FitJob(Job):
         if run:
             model.save(run.claim(MODEL))
         if not model.terms and len(np.unique(dataset.train.targets)) > 1:
-            tell(
-                [
-                    "No term was worth its size, so the formula is a constant. Lower --size-penalty, or evolve for longer."
-                ]
-            )
+            tell([_CONSTANT])
         train, test, baseline = all_scores(model, dataset)
         return Fitted(
             model=model,

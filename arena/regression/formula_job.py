@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Self
 
 from arena.errors import ArenaError
-from arena.evolution.ask_tell import AskAndTell
+from arena.evolution.ask_tell import AskAndTell, breeding_arguments
 from arena.evolution.job import Job
 from arena.evolution.operators import Operators
 from arena.evolution.results import Measurements, Solved
@@ -138,7 +138,7 @@ class FormulaJob(Job):
 
 def formula_optimizer(inputs: Sequence[str], **settings: Any) -> AskAndTell[Solution]:
     """Breeds formulas of these inputs, which you evaluate yourself. It takes the breeding settings of `solve`."""
-    operators, settings = Operators.among(settings)
+    operators, settings = breeding_arguments(settings)
     names, chosen = [inputs] if isinstance(inputs, str) else list(inputs), resolved(SolveSettings, settings)
     check_input_names(names)
     language = language_of(names, 1, chosen.functions)

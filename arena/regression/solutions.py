@@ -55,6 +55,9 @@ class Solution:
     def text(self) -> str:
         return to_lines(self.language, self.program, inf)["result"]
 
+    def __repr__(self) -> str:
+        return f"Solution({self.text!r})"
+
     def to_python(self) -> str:
         """A module that needs only `math`. Its `formula` takes the inputs by name, and returns {"result": number}."""
         return to_python(self.language, self.program, "formula")

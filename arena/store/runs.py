@@ -53,6 +53,7 @@ def is_run(folder: Path) -> bool:
 class Run:
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
+        self._own_paths: dict[str, Path] = {}
 
     def path(self, name: str) -> Path:
         """Where to read one of the run's files. A link out of the folder is refused."""
@@ -139,12 +140,17 @@ class Run:
 
     @contextmanager
     def _appending(self, name: str) -> Iterator[IO[bytes]]:
+        if name not in self._own_paths:  # looked at once, as that takes longer than a short generation
+            self._own_paths[name] = self._unshared(name)
+        with naming(path := self._own_paths[name]), path.open("ab") as file:
+            yield file
+
+    def _unshared(self, name: str) -> Path:
         path = self.path(name)
         if path.exists() and path.stat().st_nlink > 1:  # a hard link: the file's other names must keep their content
             with replacing(path) as copy, path.open("rb") as shared:
                 shutil.copyfileobj(shared, copy)
-        with naming(path), path.open("ab") as file:
-            yield file
+        return path
 
     def upgrade(self) -> None:
         """Bring a run of an earlier format to today's. The caller holds the run."""

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from arena.errors import ArenaError
 from arena.evolution.job import Job
-from arena.lanes.threads import available_cores
-from arena.matches.common import MAX_THREADS, thread_count
+from arena.lanes.threads import MAX_THREADS, available_cores, thread_count
 from arena.store.paths import without_full_paths
 from arena.sweeps.cluster import connect, run_on_cluster
 from arena.sweeps.folder import Identity, SweepFolder

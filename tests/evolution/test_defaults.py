@@ -7,7 +7,7 @@ from game_files import UNCOMPILED, sumo
 
 import arena
 from arena.evolution.game_settings import game_settings
-from arena.matches.common import engine_of
+from arena.matches.engine import engine_of
 
 TEMPLATE_S = '{"population": 128, "generations": 60}'
 

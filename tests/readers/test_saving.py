@@ -41,6 +41,7 @@ def test_overwriting_removes_the_run_and_its_report_and_nothing_else(samples, ru
     [
         ("game-run", "model.json", lambda **how: arena.fit("table.csv", **how)),
         ("game-run", "rows.npz", lambda **how: arena.fit("table.csv", **how)),
+        ("game-run", "champions/solution.json", lambda **how: arena.solve("quintic", **how)),
         ("fit-run", "champions/pusher.toml", lambda **how: arena.evolve("nudge.py", **how)),
     ],
 )

@@ -10,7 +10,7 @@ from arena import ArenaError
 from arena.coevolution.job import GameJob
 from arena.evolution.game_settings import game_settings
 from arena.evolution.loop import Loop
-from arena.matches.common import engine_of
+from arena.matches.engine import engine_of
 from arena.matches.game_runs import GameRun
 from arena.matches.runner import Runner
 from arena.surrogate import guarded

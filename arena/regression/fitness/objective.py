@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from arena.errors import ArenaError
+from arena.evolution.figures import diversity, loggable, median
 from arena.evolution.population import Population, ranking
-from arena.evolution.search import Record, loggable
+from arena.evolution.search import Record
 from arena.gp.language import Language
 from arena.gp.programs import Programs
 from arena.regression.cases import CLASS_FLOOR, Cases, even_costs, losses
@@ -153,8 +154,8 @@ class CaseEvaluator:
             "evaluations": self.spent,
             "best": loggable(self.shown(self.state.champion_error)),
             "generation_best": loggable(self.shown(np.fmin.reduce(self.errors))),
-            "median": loggable(self.shown(np.median(self.errors))),
+            "median": loggable(self.shown(median(self.errors))),
             "best_nodes": len(self.state.champion.symbols),
             "mean_nodes": round(len(programs.symbols) / len(programs), 4),
-            "diversity": round(programs.distinct() / len(programs), 4),
+            "diversity": diversity(programs),
         }

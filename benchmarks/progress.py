@@ -2,7 +2,7 @@
 
     python benchmarks/progress.py GAME [--seeds 1001 1010] [--out runs/progress] [--threads N]
 
-Runs that are already in `--out` are kept. With one role, a champion passes if it wins more than half of its episodes
+Runs that are already in `--out` are kept. With one role, a champion passes if it takes more than half of the points
 against every scripted strategy, with a draw as half. With two, it passes if its mean score is above that of every
 scripted strategy of its role against the same opponents. That is tried on two sets of opponents that it never met: the
 scripted ones, and the other seeds' champions.
@@ -19,7 +19,7 @@ import arena
 from arena.gp.programs import Programs
 from arena.lanes.threads import thread_count
 from arena.matches.engine import Engine, engine_for
-from arena.matches.finding import find_strategy
+from arena.matches.finding import baselines
 from arena.matches.measuring import measure
 from arena.matches.runner import Results, Runner
 
@@ -74,8 +74,7 @@ def judge_two_roles(engine: Engine, seeds: range, champions: list, scripted: lis
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    listed = {game.name: game for game in arena.games()}
-    parser.add_argument("game", choices=listed)
+    parser.add_argument("game", choices=[game.name for game in arena.games()])
     parser.add_argument("--seeds", type=int, nargs=2, default=[1001, 1010], metavar=("FIRST", "LAST"))
     parser.add_argument("--out", type=Path, default=Path("runs/progress"))
     parser.add_argument("--threads", type=int)
@@ -85,10 +84,7 @@ def main() -> None:
         parser.error("give two seeds or more")
     engine = engine_for(arena.load_game(args.game))
     champions = [list(role) for role in zip(*(champions_of(args.game, seed, args.out, threads) for seed in seeds))]
-    scripted = [
-        [find_strategy(name, engine, role) for name in names if "champion" not in name]
-        for role, names in listed[args.game].strategies.items()
-    ]
+    scripted = [list(baselines(engine, role.name).values()) for role in engine.roles]
     if engine.symmetric:
         judge_one_role(engine, seeds, champions[0], scripted[0], threads)
     else:

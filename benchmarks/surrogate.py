@@ -27,7 +27,7 @@ def treatments(episodes, budget, sizes):
 
     def settings(size, matches, surrogate):
         shape = {"population": size, "elites": size // 5, "opponents": 1, "archive": 0, "islands": 1}
-        return shape | {"episodes": episodes, "budget": matches, "surrogate": surrogate}
+        return shape | {"method": "plain", "episodes": episodes, "budget": matches, "surrogate": surrogate}
 
     plain = {f"plain of {size}": settings(size, budget, False) for size in sizes}
     return plain, {f"surrogate at {n}": settings(sizes[1], n, True) for n in (budget // 2, budget * 2 // 3, budget)}
@@ -45,9 +45,9 @@ def qualities(game, compared):
 def seconds(game, name, settings):
     """Wall time and CPU time."""
     began, cpu_began = time.perf_counter(), time.process_time()
-    payoff = arena.evolve(game, seed=1, threads=1, **settings).surrogate
+    stats = arena.evolve(game, seed=1, threads=1, **settings).surrogate
     wall, cpu = time.perf_counter() - began, time.process_time() - cpu_began
-    print(f"{name:20} {wall:.1f} s, and {cpu:.1f} s of CPU. {payoff or ''}", flush=True)
+    print(f"{name:20} {wall:.1f} s, and {cpu:.1f} s of CPU. {stats or ''}", flush=True)
     return wall, cpu
 
 

@@ -143,3 +143,9 @@ def test_a_pickle_plays_on_in_another_process_without_the_games_file(tmp_path):
     command = [sys.executable, "-c", code]
     output = subprocess.run(command, input=pickle.dumps(actions), cwd=tmp_path, stdout=subprocess.PIPE, check=True)
     np.testing.assert_equal(pickle.loads(output.stdout), [env.step(action) for env, action in zip(envs, actions)])
+
+
+def test_an_environment_is_pickled_after_its_game_has_been_checked(tmp_path):
+    env = under_way("piles", tmp_path)
+    arena.check(piles(tmp_path))
+    np.testing.assert_equal(play_on(pickle.loads(pickle.dumps(env))), play_on(env))

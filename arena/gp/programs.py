@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -51,11 +50,6 @@ class Programs:
     def contain(self, symbol: int) -> np.ndarray:
         """For each program, whether it uses this symbol."""
         return np.diff(np.searchsorted(np.flatnonzero(self.symbols == symbol), self.starts)) > 0
-
-    def distinct(self) -> int:
-        """How many differ in more than their constants."""
-        text, ends = self.symbols.tobytes(), (self.starts * self.symbols.itemsize).tolist()
-        return len({text[begin:end] for begin, end in pairwise(ends)})
 
     @property
     def sizes(self) -> np.ndarray:

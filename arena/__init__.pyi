@@ -77,6 +77,7 @@ from .regression.formula_job import SolvedFormula as SolvedFormula
 from .regression.formula_job import formula_optimizer as formula_optimizer
 from .regression.predicting import predict as predict
 from .regression.problems import Problem as Problem
+from .sweeps.results import Swept as Swept
 from .sweeps.sweeping import sweep as sweep
 from .tables.columns import Columns as Columns
 from .tables.columns import find_column as find_column

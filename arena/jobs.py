@@ -162,7 +162,9 @@ def problem_job(
         raise ArenaError(f"The fitness of {name} is always {_ONLY_FITNESS[name]}. Leave out --fitness.")
     if isinstance(problem, Problem) or name in STANDARD:
         _refuse_others(given, SolveSettings, BitSettings, f"bit strings, and not for {name or 'this problem'}")
-        return resolve_name(JOBS["formula"]).of(name or problem, given, operators)
+        from arena.regression.formula_job import FormulaJob  # resuming a game should not wait for this
+
+        return FormulaJob.of(name or problem, given, operators)
     _refuse_others(given, BitSettings, SolveSettings, f"formulas, and not for {name or 'this problem'}")
     knapsack = read_knapsack(Path(instance)) if isinstance(instance, Path | str) else instance
     return BitJob.of(knapsack or name or problem, given, operators)

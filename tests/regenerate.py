@@ -1,6 +1,8 @@
-"""Writes each built-in game's golden playthrough and its page. After changing a game: python tests/regenerate.py"""
+"""Writes each built-in game's golden playthrough and its page, and the API reference: python tests/regenerate.py"""
 
 from pathlib import Path
+
+import api_reference
 
 from arena.authoring.checking import describe
 from arena.game.loader import built_in_games
@@ -82,5 +84,6 @@ if __name__ == "__main__":
     files = {path: content for game in built_in_games() for path, content in generated(game).items()}
     for path in on_disk() - files.keys():
         path.unlink()
+    files[api_reference.PAGE] = api_reference.page()
     for path, content in files.items():
         path.write_text(content, encoding="utf-8", newline="\n")

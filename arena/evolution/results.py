@@ -73,8 +73,11 @@ class RunResult:
     seconds: float
     """All but imports and compiling."""
     seed: int
+    """As given, or as drawn."""
     folder: Path | None
+    """None for a run without `out`."""
     surrogate: SurrogateStats | None
+    """Whether it paid, if there was one."""
     _records: Callable[[], Iterable[Mapping[str, Any]]] = field(repr=False, compare=False)
 
     @property

@@ -11,9 +11,9 @@ import pandas as pd
 from arena.errors import ArenaError
 from arena.regression.algebra import Unit
 from arena.regression.cases import Cases
-from arena.regression.model import RESERVED
 from arena.regression.model_files import damaged_rows, load_rows, save_rows
 from arena.regression.targets import Target
+from arena.regression.weighted_terms import RESERVED
 from arena.regression.wild_values import NO_LIMITS, limits_for, outside, tame_range
 from arena.store.runs import Run
 from arena.tables.columns import Columns, find_column

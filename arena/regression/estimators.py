@@ -13,10 +13,10 @@ from arena.errors import ArenaError
 from arena.lanes.threads import available_cores
 from arena.regression.datasets import Dataset, Rows
 from arena.regression.fit_job import FitJob
-from arena.regression.model import RESERVED
 from arena.regression.row_weights import Copies, copies_for
 from arena.regression.settings import FitSettings
 from arena.regression.targets import Costs, Target
+from arena.regression.weighted_terms import RESERVED
 from arena.seeds import draw_seed
 from arena.tables.columns import Columns
 from arena.tables.frames import named, typed_frame

@@ -50,7 +50,8 @@ class FormulaJob(Job):
     settings: SolveSettings
 
     @classmethod
-    def of(cls, problem: Problem | str, given: Mapping[str, Any], operators: Operators) -> Self:
+    def of(cls, problem: Any, given: Mapping[str, Any], operators: Operators) -> Self:
+        """`problem` is a Problem, or the name of a standard one."""
         own: dict[str, Any] = {}
         if isinstance(problem, str):
             name, (problem, own) = problem, STANDARD[problem]

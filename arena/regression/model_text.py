@@ -4,16 +4,13 @@ import inspect
 import re
 import textwrap
 from dataclasses import fields
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from arena.regression.formulas import number_text, sum_text
+from arena.regression.weighted_terms import WeightedTerms
 from arena.tables import names, notation
 from arena.tables.columns import Feature
-
-if TYPE_CHECKING:
-    from arena.regression.model import Model
 
 _READERS = '''def _cells(row):
     return dict(zip(names_as_trained(row.keys(), TWINS), (row[label] for label in row.keys())))
@@ -33,7 +30,7 @@ def _is(row, column, category):
 '''
 
 
-def formula_of(model: "Model") -> str:
+def formula_of(model: WeightedTerms) -> str:
     classes = model.target.classes
     if len(classes) == 2 and not model.terms:
         return repr(classes[model.decide(np.array(model.weights)).item()])
@@ -47,7 +44,7 @@ def formula_of(model: "Model") -> str:
     return score
 
 
-def _many_classes(model: "Model") -> str:
+def _many_classes(model: WeightedTerms) -> str:
     """Long terms are written once, in a list."""
     long = [term for term in model.terms if not term.isidentifier()]
     short = [f"terms[{long.index(term)}]" if term in long else term for term in model.terms]
@@ -63,7 +60,7 @@ def _many_classes(model: "Model") -> str:
     return "\n".join([*lines, "prediction = min(costs, key=costs.get)"])
 
 
-def legend_of(model: "Model") -> dict[str, str]:
+def legend_of(model: WeightedTerms) -> dict[str, str]:
     legend, used = {}, model.used
     for feature in (feature for feature in model.columns.features if feature.name in used):
         if feature.kind == "text":
@@ -77,7 +74,7 @@ def legend_of(model: "Model") -> dict[str, str]:
     return legend
 
 
-def python_of(model: "Model") -> str:
+def python_of(model: WeightedTerms) -> str:
     """The formula comes first, and then the very code with which Arena reads names and cells."""
     reads, notations, used = ["row = _cells(row)"], [], model.used
     for feature in (feature for feature in model.columns.features if feature.name in used):
@@ -87,7 +84,7 @@ def python_of(model: "Model") -> str:
             reads.append(f"{feature.name} = _number(row, {feature.column!r}, {feature.mean!r})")
             notations.append(f"    {feature.column!r}: {_notation_text(feature)},\n")
     baseline = model.decide(np.array(model.fallback)[:, None]).item()
-    formula = model.formula if len(model.target.classes) > 2 else f"prediction = {model.formula}"
+    formula = formula_of(model) if len(model.target.classes) > 2 else f"prediction = {formula_of(model)}"
     body = [
         *reads,
         "try:",

@@ -1,13 +1,12 @@
 """Carries out runs on this machine."""
 
 import os
-import threading
-import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from signal import SIG_IGN, SIGINT, signal
 from typing import Any
 
+from arena.lanes.threads import end_with_parent
 from arena.sweeps.trials import RunRecord, Trial
 from arena.sweeps.working import perform
 
@@ -57,11 +56,5 @@ def _new_worker() -> Any:
 
 def _serve(parent: int) -> None:
     """Leave Ctrl-C to the sweep, and do not outlive a sweep that is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
     signal(SIGINT, SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    end_with_parent(parent)

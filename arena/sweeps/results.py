@@ -18,6 +18,8 @@ _CURVE_POINTS = 60
 
 @dataclass(frozen=True)
 class Swept:
+    """What `sweep` returns."""
+
     file: SweepFile = field(repr=False)
     folder: Path
     runs: list[Trial] = field(repr=False)

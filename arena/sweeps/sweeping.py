@@ -74,7 +74,8 @@ def sweep(
             finishing = run_here(distinct, cores)
         else:
             finishing = run_on_processes(distinct, workers, max(1, cores // workers))
-        _collect(finishing, missing, folder, progress, notes, _places(plan))
+        with closing(finishing):
+            _collect(_without_paths(finishing, plan), missing, folder, progress, notes)
         if not any(trial.record for trial in trials):
             raise ArenaError(f"Every run failed. The first, of '{trials[0].treatment}': {trials[0].error}")
         verdict = judge([trial for trial in trials if trial.record], cores)
@@ -111,41 +112,37 @@ def _jobs(plan: SweepFile) -> tuple[dict[str, Job], dict[str, str], set[str]]:
     return jobs, keys, set(notes)
 
 
-def _places(plan: SweepFile) -> list[Path | str]:
-    """Files that a run's messages may name in full."""
-    return [plan.path, plan.locate(plan.subject)]
+def _without_paths(finishing: Finishing, plan: SweepFile) -> Finishing:
+    """Failures and notes are stored and published, and may name the user's files in full."""
+    places = plan.path, plan.locate(plan.subject)
+    for trial, result in finishing:
+        if isinstance(result, str):
+            yield trial, without_full_paths(result, *places)
+        else:
+            notes = [without_full_paths(note, *places) for note in result.notes]
+            yield trial, result.model_copy(update={"notes": notes})
 
 
 def _collect(
-    finishing: Finishing,
-    missing: Sequence[Trial],
-    folder: SweepFolder,
-    progress: OnProgress,
-    said: set[str],
-    places: Sequence[Path | str],
+    finishing: Finishing, missing: Sequence[Trial], folder: SweepFolder, progress: OnProgress, said: set[str]
 ) -> None:
-    """Treatments that come to the same settings share their runs."""
+    """Treatments that come to the same settings share their runs. Nothing in `said` is said again."""
     twins: dict[tuple[str, int], list[Trial]] = {}
     for trial in missing:
         twins.setdefault((trial.key, trial.seed), []).append(trial)
     if progress:
         progress(SweepProgress(0, len(twins)))
-    with closing(finishing):
-        for ended, (trial, result) in enumerate(finishing, 1):
-            if isinstance(result, RunRecord):
-                folder.keep(
-                    trial, result.model_copy(update={"notes": [without_full_paths(n, *places) for n in result.notes]})
-                )
-                for note in sorted(set(result.notes) - said):
-                    log.warning("%s", note)
-                said.update(result.notes)
-            else:
-                reason = "As before." if result in said else result
-                log.warning("The run of '%s' with seed %d failed. %s", trial.treatment, trial.seed, reason)
-                said.add(result)
-            for twin in twins[trial.key, trial.seed]:
-                twin.record, twin.error = (
-                    (result, "") if isinstance(result, RunRecord) else (None, without_full_paths(result, *places))
-                )
-            if progress:
-                progress(SweepProgress(ended, len(twins)))
+    for ended, (trial, result) in enumerate(finishing, 1):
+        if isinstance(result, RunRecord):
+            folder.keep(trial, result)
+            for note in sorted(set(result.notes) - said):
+                log.warning("%s", note)
+            said.update(result.notes)
+        else:
+            reason = "As before." if result in said else result
+            log.warning("The run of '%s' with seed %d failed. %s", trial.treatment, trial.seed, reason)
+            said.add(result)
+        for twin in twins[trial.key, trial.seed]:
+            twin.record, twin.error = (result, "") if isinstance(result, RunRecord) else (None, result)
+        if progress:
+            progress(SweepProgress(ended, len(twins)))

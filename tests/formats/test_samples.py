@@ -1,5 +1,6 @@
 """Files that an earlier release wrote, on another machine, still open."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from pins import runs
 
 import arena
 from arena.matches.replays import Replay
@@ -102,3 +104,15 @@ def test_a_run_that_is_moved_away_from_its_game_ends_as_one_that_stayed(samples)
     arena.evolve("nudge.py", generations=2, out="run", **settings)
     Path("nudge.py").unlink()
     assert arena.resume(shutil.move("run", "l'été 1"), generations=4, threads=1).champions == whole.champions
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_a_stored_checkpoint_leads_where_playing_from_the_start_does(samples, run):
+    Path(shutil.copytree(run, "afresh"), "checkpoint.npz").unlink()
+    stored = Run(run).description.get("surrogate")
+    if stored:  # its counts and times have all come through
+        assert vars(arena.resume(run, threads=1).surrogate) == stored
+        if runs.arithmetic() != json.loads(runs.VALUES.read_bytes())["arithmetic"]:
+            pytest.skip("this processor or library rounds an SVM's weights differently")
+    resumed, afresh = (runs.summary(arena.resume(folder, generations=7, threads=1)) for folder in (run, "afresh"))
+    assert resumed == afresh

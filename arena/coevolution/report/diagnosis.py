@@ -11,6 +11,7 @@ from arena.coevolution.report.champions import champions_of
 from arena.errors import ArenaError
 from arena.gp.programs import Program
 from arena.matches.engine import Engine, engine_for
+from arena.matches.game_log import GameRecord
 from arena.matches.game_runs import GameRun
 from arena.matches.measuring import measure
 from arena.matches.strategies import Strategy
@@ -96,15 +97,10 @@ def spread_over(generations: int, count: int) -> list[int]:
 def _history(run: GameRun) -> tuple[dict[str, dict[str, np.ndarray]], Sequence[int]]:
     """The figures of each role, and the matches played by the end of each generation."""
     roles, rows, matches = run.roles, [], []
-    try:
-        for record in run.records():
-            rows.append([[record["roles"][role].get(name) for name in FIGURES] for role in roles])
-            matches.append(int(record["matches"]))
-        table = np.array(rows, float)
-    except ArenaError:
-        raise
-    except (LookupError, TypeError, ValueError, AttributeError):
-        raise ArenaError(f"The record of a generation in {run.folder} is damaged.") from None
+    for record in run.log(GameRecord):
+        rows.append([[getattr(record.roles.get(role), name, None) for name in FIGURES] for role in roles])
+        matches.append(record.matches)
+    table = np.array(rows, float)
     if not rows:
         raise ArenaError(f'{run.folder} has no generation yet. Wait for one, or run: arena resume "{run.folder}"')
     return {role: dict(zip(FIGURES, table[:, side].T)) for side, role in enumerate(roles)}, matches

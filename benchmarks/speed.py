@@ -30,7 +30,7 @@ OPENSPIEL = ("OpenSpiel", "openspiel_soccer", "steps_per_second")
 DEAP_STOCK = ("DEAP as documented", "deap_breeding", "stock_offspring_per_second")
 DEAP_SHALLOW = ("DEAP with shallow copies", "deap_breeding", "offspring_per_second")
 
-RUN = "evolve predator-prey --method plain --population 192 --opponents 2 --archive 2 --episodes 16 --generations 120 --seed 1"
+RUN = "evolve predator-prey --method plain --population 192 --opponents 2 --archive 2 --episodes 16 --generations 120"
 ENTRANTS = 200
 
 
@@ -63,7 +63,7 @@ def command(line, **environment):
 
 def whole_run(threads):
     """Its steps a second, the mean size of its last strategies, and its peak memory."""
-    used = command(f"{RUN} --threads {threads} --out run{threads} --json")
+    used = command(f"{RUN} --seed 1 --threads {threads} --out run{threads} --json")
     result = json.loads(used.printed)
     return result["steps"] / result["seconds"], result["mean_nodes"], used.megabytes
 

@@ -1,10 +1,31 @@
 """A run's log as a table."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from arena.errors import ArenaError
+from arena.store.runs import Run
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+@dataclass(frozen=True)
+class StoredRecords:
+    """A run's log as it was when the run ended. It is read when wanted, so that a long run's memory does not grow."""
+
+    folder: Path
+    key: int
+    generations: int
+
+    def __iter__(self) -> Iterator[Mapping[str, Any]]:
+        run = Run(self.folder)
+        if run.key != self.key or run.generations < self.generations:
+            raise ArenaError(f"{self.folder} has been overwritten since this run, so its history is gone.")
+        return islice(run.records(), self.generations)
 
 
 def history_frame(records: Iterable[Mapping[str, Any]]) -> "pd.DataFrame":

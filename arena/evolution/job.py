@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from arena.errors import ArenaError
+from arena.evolution.history import StoredRecords
 from arena.evolution.loop import Callback, Loop, OnProgress, check_budget
 from arena.evolution.operators import NO_OPERATORS, Operators
 from arena.evolution.results import Measurements
@@ -99,19 +99,19 @@ class Job(ABC):
         loop = Loop(search, self.settings, run)
         loop.state.seconds += self.seconds
         loop.evolve(progress, callback)
-        stats = search.surrogate_stats()
+        generations, stats = loop.state.generation, search.surrogate_stats()
         if run and stats:
             run.describe(run.description | {"surrogate": asdict(stats)})
         with loop.timing():
             result = self.finish(
                 search,
                 run,
-                generations=loop.state.generation,
+                generations=generations,
                 seconds=0.0,
                 seed=self.settings.seed,
                 folder=run.folder if run else None,
                 surrogate=stats,
-                _records=run.records if run else partial(iter, loop.records),
+                _records=StoredRecords(run.folder.absolute(), run.key, generations) if run else loop.records,
             )
         return replace(result, seconds=loop.state.seconds)
 

@@ -1,6 +1,6 @@
 """What runs return."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -78,12 +78,12 @@ class RunResult:
     """None for a run without `out`."""
     surrogate: SurrogateStats | None
     """Whether it paid, if there was one."""
-    _records: Callable[[], Iterable[Mapping[str, Any]]] = field(repr=False, compare=False)
+    _records: Iterable[Mapping[str, Any]] = field(repr=False, compare=False)
 
     @property
     def history(self) -> "pd.DataFrame":
         """The run's log, with a row for each generation and role."""
-        return history_frame(self._records())
+        return history_frame(self._records)
 
     def _summary(self) -> tuple[dict[str, str], dict[str, str]]:
         """For a notebook: its own figures, and the text of what was found, each under its label."""

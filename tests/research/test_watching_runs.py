@@ -1,6 +1,7 @@
 """Callbacks, histories, time limits and a result's display."""
 
 import itertools
+import pickle
 from functools import partial
 
 import pandas as pd
@@ -65,3 +66,14 @@ def test_a_result_is_displayed_with_users_text_as_text():
     assert "Champion tortoise" in runs.evolve(True, generations=1)._repr_html_()
     solved = runs.knapsack(generations=1)
     assert solved.solution in solved._repr_html_() and "_records" not in repr(solved)
+
+
+def test_a_result_s_history_stays_its_own(tmp_path, monkeypatch):
+    first = pickle.loads(pickle.dumps(runs.knapsack(generations=2, seed=1, out="run")))
+    arena.resume("run", generations=5)
+    monkeypatch.chdir(tmp_path / "run")
+    assert len(first.history) == 2
+    monkeypatch.chdir(tmp_path)
+    runs.knapsack(generations=5, seed=2, out="run", overwrite=True)
+    with pytest.raises(arena.ArenaError, match="overwritten"):
+        _ = first.history

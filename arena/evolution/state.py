@@ -39,6 +39,7 @@ def _field_names(kind: Any) -> list[str]:
 
 
 def _save(value: Any, path: str, language: Any, arrays: Arrays) -> None:
+    """`path` has a dot before each of its parts. An array's name leaves out the first dot."""
     if isinstance(value, _PLAIN):
         arrays[path[1:]] = np.asarray(value)
     elif isinstance(value, Programs):
@@ -65,7 +66,7 @@ def _loaded(current: Any, hint: Any, path: str, language: Any, arrays: Arrays) -
     if hasattr(current, "state"):
         current.state = _loaded(current.state, type(current.state), path, language, arrays)
         return current
-    hint = get_args(hint)[0] if isinstance(hint, UnionType) else hint
+    hint = get_args(hint)[0] if isinstance(hint, UnionType) else hint  # of `X | None`, it is X
     kind: Any = hint if current is None else type(current)
     if kind is Language:
         return language

@@ -17,6 +17,7 @@ from arena.game.interface import Game
 from arena.game.loader import GameLike, built_in_games, files_of, is_built_in, load_game, renamed
 from arena.game.neighbours import code_of
 from arena.matches.engine import Engine, engine_for
+from arena.matches.game_log import GameRecord
 from arena.matches.stored_language import describe_language
 from arena.matches.strategies import Strategy
 from arena.store.files import replacing
@@ -214,7 +215,7 @@ class GameRun(Run):
                 role=role,
                 options=stored.options,
                 senses=stored.senses[role],
-                program=record["roles"][role]["program"],
+                program=GameRecord.model_validate(record).roles[role].program,
                 name=f"{self.name}@{record['generation']}",
             )
         except (LookupError, TypeError, ValueError):

@@ -31,13 +31,13 @@ def make():
     for name, text in TYPED.items():
         Path(name).write_text(text, encoding="utf-8")
     shutil.copy(HERE / "nudge.py", ".")
-    arena.evolve("nudge.py", out="game-run", max_nodes=12, archive=1, episodes=4, **SMALL)
+    arena.evolve("nudge.py", method="plain", out="game-run", max_nodes=12, archive=1, episodes=4, **SMALL)
     arena.fit("table.csv", out="fit-run", fitness="csaw", max_nodes=12, **SMALL).model.save("model.json")
     arena.fit("parcels.csv", max_nodes=12, **SMALL).model.save("parcels.json")
     arena.solve("quintic", out="formula-run", fitness="host-parasite", max_nodes=12, **SMALL)
     arena.solve("knapsack", instance="knapsack.txt", out="bits-run", **SMALL)
     screened = SMALL | {"surrogate": True, "surplus": 2, "population": 12}  # enough to have fitted an SVM
-    arena.evolve("nudge.py", out="screened-game-run", max_nodes=12, episodes=4, opponents=2, **screened)
+    arena.evolve("nudge.py", method="plain", out="screened-game-run", max_nodes=12, episodes=4, opponents=2, **screened)
     arena.solve("quintic", out="screened-formula-run", max_nodes=12, **screened)
     arena.solve("knapsack", instance="knapsack.txt", out="screened-bits-run", variant="mixed", **screened)
     arena.play("nudge.py", "strategy.toml", "steady", episodes=2, seed=1, threads=1, replay="match.replay")

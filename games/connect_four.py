@@ -137,7 +137,7 @@ class ConnectFour(Game):
     steps = COLUMNS * ROWS
     view = (-0.9, -1.3, COLUMNS - 0.1, ROWS + 0.7)
     pace = 2
-    settings = {"budget": 350_000, "population": 256, "opponents": 4, "archive": 0}
+    settings = {"plain": {"budget": 350_000, "population": 256, "opponents": 4, "archive": 0}}
 
     def roles(self) -> list[Role]:
         actions = {

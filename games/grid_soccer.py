@@ -94,7 +94,7 @@ class GridSoccer(Game):
 
     view = (-1.5, -0.8, WIDTH + 0.5, HEIGHT - 0.2)
     pace = 3
-    settings = {"budget": 1_500_000, "opponents": 4, "archive": 12, "sharing": True, "max_nodes": 60}
+    settings = {"plain": {"budget": 1_500_000, "opponents": 4, "archive": 12, "sharing": True, "max_nodes": 60}}
 
     def roles(self) -> list[Role]:
         actions = {

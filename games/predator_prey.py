@@ -86,7 +86,7 @@ class PredatorPrey(Game):
     view = (-1.25, -1.25, 1.25, 1.25)
     pace = 12
     primitives = (inverse,)
-    settings = {"budget": 1_200_000, "archive_choice": "uniform", "crossover": 0.45, "blend_mutation": 0.25}
+    settings = {"plain": {"budget": 1_200_000, "archive_choice": "uniform", "crossover": 0.45, "blend_mutation": 0.25}}
 
     def roles(self) -> list[Role]:
         actions = {

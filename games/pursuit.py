@@ -60,7 +60,7 @@ class Pursuit(Game):
     steps: int = option(100, "the length of an episode")
 
     pace = 8
-    settings = {"budget": 200_000, "population": 128}
+    settings = {"plain": {"budget": 200_000, "population": 128}}
 
     def __init__(self, **options: object) -> None:
         super().__init__(**options)

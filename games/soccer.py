@@ -60,8 +60,19 @@ class Soccer(Game):
     steps: int = option(300, "the length of an episode")
 
     pace = 25
-    settings = {"budget": 300_000, "topology": "single-elimination", "archive": 0, "population": 256, "islands": 4}
-    settings |= {"elites": 32, "max_nodes": 70, "crossover": 0.45, "blend_mutation": 0.25}
+    settings = {
+        "plain": {
+            "budget": 300_000,
+            "topology": "single-elimination",
+            "archive": 0,
+            "population": 256,
+            "islands": 4,
+            "elites": 32,
+            "max_nodes": 70,
+            "crossover": 0.45,
+            "blend_mutation": 0.25,
+        }
+    }
 
     def __init__(self, **options: object) -> None:
         super().__init__(**options)

@@ -22,6 +22,7 @@ def evolve(
     assignments: Set = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="A TOML file of settings. Flags override it.")] = None,
     start: Annotated[list[str] | None, Option(metavar="STRATEGY", help="Put this in the first generation.")] = None,
+    against: Annotated[list[str] | None, Option(metavar="STRATEGY", help="Evolve to beat this opponent.")] = None,
     out: Out = None,
     overwrite: Overwrite = False,
     threads: Threads = None,
@@ -30,8 +31,10 @@ def evolve(
 ) -> None:
     """Coevolve strategies for a game.
 
-    A game's own settings replace the general defaults below, and `arena games GAME` lists them. Every built-in game
-    has its own budget. --generations or --budget sets another length.
+    A run takes about a minute, and needs no settings. --time, --budget or --generations sets another length.
+
+    The defaults below are those of --method plain, and a game's own settings replace them. The hybrid method has a
+    population of 384 under single elimination, and programs of up to 400 nodes.
     """
     name = Path(game).stem
     with results_folder(out, name) as folder, progress_bar(name) as progress:
@@ -40,6 +43,7 @@ def evolve(
             options=game_options(assignments),
             config=config,
             start=start or (),
+            against=against or (),
             out=folder,
             overwrite=overwrite,
             threads=threads,

@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.coevolution.job import Evolved, GameJob, language_for
 from arena.errors import ArenaError
-from arena.evolution.ask_tell import AskAndTell
+from arena.evolution.ask_tell import AskAndTell, breeding_arguments
 from arena.evolution.game_settings import GameSettings, game_settings
 from arena.evolution.loop import Callback, OnProgress
 from arena.evolution.operators import Operators
@@ -26,6 +26,7 @@ def evolve(
     options: Options = None,
     config: Path | str | None = None,
     start: Sequence[StrategyLike] = (),
+    against: Sequence[StrategyLike] | StrategyLike = (),
     out: Path | str | None = None,
     overwrite: bool = False,
     threads: int | None = None,
@@ -37,14 +38,17 @@ def evolve(
 
     `settings` are the flags of `arena evolve`. They override the `config` file, which overrides the game's own.
     `select`, `vary` and `fitness` may be your own functions. `start` puts given strategies in the first generation.
+    With `against`, the champions are evolved to beat those opponents in place of each other.
     """
     operators, settings = Operators.among(settings)
     file_settings, file_options = _read_config(Path(config)) if config else ({}, {})
     engine = engine_of(game, {**file_options, **(options or {})})
+    opponents: Sequence[Any] = against if isinstance(against, list | tuple) else [against]
     job = GameJob(
         game=engine.game,
-        settings=game_settings(engine, file_settings | settings),
+        settings=game_settings(engine, file_settings | settings, operators.names),
         start=[strategy for name in start for strategy in find_strategies(name, engine)],
+        against=[strategy for name in opponents for strategy in find_strategies(name, engine)],
         operators=operators,
     )
     return job.run(out, overwrite, threads, progress, callback)
@@ -69,11 +73,11 @@ def strategy_optimizer(
     **settings: Any,
 ) -> AskAndTell[Strategy]:
     """Breeds strategies for one role, which you evaluate yourself. It takes the breeding settings of `evolve`."""
-    operators, settings = Operators.among(settings)
+    operators, settings = breeding_arguments(settings)
     engine = engine_of(game, options)
     if role is None and not engine.symmetric:
         raise ArenaError(f"Say which role to breed: {' or '.join(known.name for known in engine.roles)}.")
-    name, chosen = role or engine.roles[0].name, game_settings(engine, settings)
+    name, chosen = role or engine.roles[0].name, game_settings(engine, {"method": "plain", **settings})
     language = language_for(engine, name, chosen)
     founders = [find_strategy(given, engine, name).compile(engine) for given in start]
     ga = tree_ga(language, chosen, founders=founders, operators=operators)

@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from arena.coevolution.hybrid.search import HybridSearch
 from arena.coevolution.plain import PlainSearch
 from arena.coevolution.referee import Referee
-from arena.coevolution.search import GameSearch
+from arena.coevolution.search import GameSearch, Given
 from arena.evolution.game_settings import GameSettings
 from arena.evolution.job import Job
 from arena.evolution.results import Measurements, RunResult
@@ -22,8 +23,11 @@ from arena.matches.measuring import measure
 from arena.matches.strategies import Strategy
 from arena.validation import validated
 
-METHODS: dict[str, Callable[..., GameSearch]] = {"plain": PlainSearch}
-"""By the setting `method`. Each takes a referee, the settings, each role's language and founders, and the operators."""
+METHODS: dict[str, Callable[[Referee, GameSettings, Given], GameSearch]] = {
+    "hybrid": HybridSearch,
+    "plain": PlainSearch,
+}
+"""By the setting `method`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +35,7 @@ class Evolved(RunResult):
     """What `evolve` returns."""
 
     champions: dict[str, Strategy]
-    """One for each role."""
+    """One for each role that evolved."""
     matches: int
     """Those played to assign fitness."""
     all_matches: int
@@ -67,6 +71,8 @@ class GameJob(Job):
     settings: GameSettings
     start: Sequence[Strategy] = ()
     """Strategies for the first generation."""
+    against: Sequence[Strategy] = ()
+    """The opponents to beat, in place of the run's own."""
 
     @property
     def engine(self) -> Engine:
@@ -76,15 +82,19 @@ class GameJob(Job):
         engine, settings = self.engine, self.settings
         roles = [role.name for role in engine.roles]
         languages = [language_for(engine, role, settings) for role in roles]
-        founders = [[s.compile(engine) for s in self.start if s.role_in(engine) == role] for role in roles]
+        founders, opponents = (
+            [[s.compile(engine) for s in strategies if s.role_in(engine) == role] for role in roles]
+            for strategies in (self.start, self.against)
+        )
         referee = Referee(engine, settings.seed, settings.episodes, threads)
-        search = METHODS[settings.method](referee, settings, languages, founders, self.operators)
+        search = METHODS[settings.method](referee, settings, Given(languages, founders, opponents, self.operators))
         engine.compile()
         return search
 
     def finish(self, search: GameSearch, run: GameRun | None, **common: Any) -> Evolved:
         engine, tally, champions = search.referee.engine, search.referee.state, {}
-        for role, champion in zip(engine.roles, search.finish()):
+        for index, champion in search.finish().items():
+            role = engine.roles[index]
             about = f"Evolved with seed {self.settings.seed}; {champion.about}."
             champions[role.name] = Strategy.of(engine, role.name, champion.program, f"{role.name}-champion", about)
             if run:
@@ -100,7 +110,9 @@ class GameJob(Job):
         )
 
     def describe(self) -> dict[str, Any]:
-        return describe_game(self.engine) | {"start": [strategy.model_dump(mode="json") for strategy in self.start]}
+        given = {"start": self.start, "against": self.against}
+        stored = {name: [s.model_dump(mode="json") | {"name": s.name} for s in given[name]] for name in given}
+        return describe_game(self.engine) | stored
 
     def store(self, run: GameRun) -> None:
         run.keep_copy(self.engine.game)
@@ -108,8 +120,13 @@ class GameJob(Job):
     @classmethod
     def from_run(cls, run: GameRun, problem: Any) -> Self:
         stored = {"method": "plain"} | run.description["settings"]  # the only method that Arena 0.1 had
-        start = [validated(Strategy, fields, run.folder) for fields in run.description.get("start", [])]
-        job = cls(game=run.load_game(), settings=validated(GameSettings, stored, run.folder), start=start)
+        start, against = (
+            [validated(Strategy, fields, run.folder) for fields in run.description.get(name, [])]
+            for name in ("start", "against")
+        )
+        job = cls(
+            game=run.load_game(), settings=validated(GameSettings, stored, run.folder), start=start, against=against
+        )
         job.store(run)  # the user may have given new rules
         return job
 

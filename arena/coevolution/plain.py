@@ -1,6 +1,5 @@
 """The plain method: one population for each role, which meets its peers under a topology and its past champions."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -9,16 +8,14 @@ from arena.coevolution.evaluator import MatchEvaluator
 from arena.coevolution.opponents import Opponents, PastChampions
 from arena.coevolution.playoff import Plan, play_off
 from arena.coevolution.referee import Referee
-from arena.coevolution.search import Champion
+from arena.coevolution.search import Champion, Given
 from arena.errors import ArenaError
 from arena.evolution.game_settings import GameSettings
-from arena.evolution.operators import Operators
 from arena.evolution.population import Members
 from arena.evolution.search import PopulationSearch
 from arena.evolution.streams import Use, stream
 from arena.evolution.trees import tree_ga
-from arena.gp.language import Language
-from arena.gp.programs import Program, Programs
+from arena.gp.programs import Programs
 from arena.tournament.lineups import lineup, lineups
 from arena.tournament.topologies import Topology, check_match_count
 
@@ -29,18 +26,12 @@ _LEAST_CASES = 8
 
 
 class PlainSearch(PopulationSearch):
-    """`languages` and `founders` have an entry for each role."""
-
     evaluator: MatchEvaluator
 
-    def __init__(
-        self,
-        referee: Referee,
-        settings: GameSettings,
-        languages: Sequence[Language],
-        founders: Sequence[Sequence[Program]],
-        operators: Operators,
-    ) -> None:
+    def __init__(self, referee: Referee, settings: GameSettings, given: Given) -> None:
+        languages, founders, opponents, operators = given
+        if any(opponents):
+            raise ArenaError("The plain method evolves against its own populations. Leave out --method or --against.")
         self.referee, self.settings, self.operators = referee, settings, operators
         if len(languages) == 1 and settings.second_population:
             raise ArenaError(f"{referee.engine.game.name} has one role, so it has no second population.")
@@ -71,13 +62,14 @@ class PlainSearch(PopulationSearch):
             return self.optimizers[index].population.members
         return super().ask(index, generation)
 
-    def finish(self) -> list[Champion]:
+    def finish(self) -> dict[int, Champion]:
         programs = [pool.programs for pool in self.champions]
         plan = Plan.after(self.spent, len(programs), min(self.settings.playoff, len(programs[0])))
-        return [
-            Champion(pool.programs[place], f"the best of generation {pool.archive.generations[place]} won the play-off")
-            for pool, place in zip(self.champions, play_off(self.referee, plan, programs))
-        ]
+        champions = {}
+        for role, (pool, place) in enumerate(zip(self.champions, play_off(self.referee, plan, programs))):
+            about = f"the best of generation {pool.archive.generations[place]} won the play-off"
+            champions[role] = Champion(pool.programs[place], about)
+        return champions
 
     def _case_count(self, champions: int) -> int:
         return min(max(self.settings.opponents, _LEAST_CASES), champions)

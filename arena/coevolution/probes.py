@@ -8,10 +8,12 @@ import numpy as np
 from arena.game.blame import blame
 from arena.game.interface import Choice
 from arena.gp.evaluate import evaluate_programs
+from arena.gp.language import Language
 from arena.gp.machine import run_programs
-from arena.gp.programs import Program, Programs
+from arena.gp.programs import Programs
 from arena.matches.choosing import merits
 from arena.matches.engine import Engine
+from arena.matches.players import PlayerLike
 from arena.matches.rules import ALIVE
 from arena.matches.seats import LEGAL, Seat
 from arena.matches.starts import episode_starts
@@ -25,10 +27,10 @@ _MOMENTS = 32
 
 
 def draw_probes(
-    engine: Engine, programs: Sequence[Program], episodes: int, rng: np.random.Generator
+    engine: Engine, players: Sequence[PlayerLike], episodes: int, rng: np.random.Generator, count: int = SITUATIONS
 ) -> list[np.ndarray]:
-    """For each role, senses (registers, situations, options) from at most one match between two programs."""
-    stepper = stepper_for(engine, programs)
+    """For each role, senses (registers, situations, options) from at most one match between two players."""
+    stepper = stepper_for(engine, players)
     starts = episode_starts(
         int(rng.integers(2**63)), min(episodes, max(stepper.width, _PLAIN_EPISODES)), engine.symmetric
     )
@@ -47,7 +49,7 @@ def draw_probes(
         kept += moments
     by_role = [list(chain(*kept))] if engine.symmetric else zip(*kept)
     pools = [np.concatenate(situations, axis=1) for situations in by_role]
-    return [pool[:, np.resize(rng.permutation(pool.shape[1]), SITUATIONS)] for pool in pools]
+    return [pool[:, np.resize(rng.permutation(pool.shape[1]), count)] for pool in pools]
 
 
 def _situations(seat: Seat, rows: np.ndarray, alive: np.ndarray) -> np.ndarray:
@@ -57,11 +59,22 @@ def _situations(seat: Seat, rows: np.ndarray, alive: np.ndarray) -> np.ndarray:
 
 
 def describe(engine: Engine, role: int, programs: Programs, probes: np.ndarray) -> np.ndarray:
-    """A row for each program: its actions as the rules would get them, in whole steps of 1 / GRAIN."""
-    seat = engine.seats[role]
-    language, run = seat.language, evaluate_programs if engine.has_plain_primitives else run_programs
+    """A row for each program: its actions in whole steps of 1 / GRAIN."""
+    return np.rint(actions_in(engine, role, programs, probes) * GRAIN)
+
+
+def outputs_in(engine: Engine, language: Language, programs: Programs, probes: np.ndarray) -> np.ndarray:
+    """(programs, registers, situations, options)."""
+    run = evaluate_programs if engine.has_plain_primitives else run_programs
     with blame(engine.game.path):
-        outputs = run(language, programs, probes.reshape(len(probes), -1)).reshape(len(programs), -1, *probes.shape[1:])
+        return run(language, programs, probes.reshape(len(probes), -1)).reshape(len(programs), -1, *probes.shape[1:])
+
+
+def actions_in(engine: Engine, role: int, programs: Programs, probes: np.ndarray) -> np.ndarray:
+    """A row for each program: its actions as the rules would get them. A choice is 1 for the option taken."""
+    seat = engine.seats[role]
+    language = seat.language
+    outputs = outputs_in(engine, language, programs, probes)
     parts = [outputs[..., 0]]
     for name, kind in seat.role.actions.items():
         if isinstance(kind, Choice):
@@ -72,4 +85,4 @@ def describe(engine: Engine, role: int, programs: Programs, probes: np.ndarray) 
             parts = [others[..., 0], chosen[:, None] == np.arange(seat.options)[:, None]]
     actions = np.concatenate(parts, axis=1, dtype=np.float32).reshape(len(programs), -1).clip(-1, 1)
     actions[np.isnan(actions)] = 0
-    return np.rint(actions * GRAIN)
+    return actions

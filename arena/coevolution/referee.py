@@ -1,15 +1,15 @@
 """Plays the matches of a run, and counts them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from arena.coevolution.fitness import MatchResults
 from arena.evolution.streams import Use
-from arena.gp.programs import Programs
 from arena.matches.engine import Engine
-from arena.matches.runner import Runner
+from arena.matches.runner import Roster, Runner
 
 
 @dataclass
@@ -29,9 +29,9 @@ class Referee:
         self.engine, self.seed, self.episodes, self.threads = engine, seed, episodes, threads
         self.state = Tally()
 
-    def runner(self, programs: Sequence[Programs]) -> Runner:
-        """`programs` has those of each role."""
-        return Runner(self.engine, programs, self.threads)
+    def runner(self, rosters: Sequence[Roster]) -> Runner:
+        """`rosters` has the players of each role."""
+        return Runner(self.engine, rosters, self.threads)
 
     def play(
         self,
@@ -45,9 +45,20 @@ class Referee:
         results = runner.play(pairs, (self.seed, generation, use), self.episodes)
         steps = results.steps if checks is None else results.steps[~checks]
         self.count_checks(len(pairs) - len(steps))
-        self.state.spent += len(steps)
-        self.state.steps += int(steps.sum())
+        self.count(len(steps), int(steps.sum()))
         return MatchResults(pairs, results.fitness, results.scores, results.success)
+
+    def count(self, matches: int, steps: int) -> None:
+        self.state.spent += matches
+        self.state.steps += steps
+
+    @contextmanager
+    def checking(self) -> Iterator[None]:
+        """All matches within count as checks."""
+        before = replace(self.state)
+        yield
+        self.state.checks = before.checks + self.state.spent - before.spent
+        self.state.steps = before.steps
 
     def count_checks(self, matches: int) -> None:
         self.state.spent += matches

@@ -1,10 +1,12 @@
 """The settings of a game's run: those given, over the game's own, over the defaults."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
+from arena.errors import ArenaError
 from arena.evolution.settings import (
     MAX_POPULATION,
     Names,
@@ -19,11 +21,16 @@ from arena.evolution.settings import (
     sets_length,
     with_default,
 )
+from arena.validation import validated
 
 if TYPE_CHECKING:
     from arena.game.interface import Game
     from arena.matches.engine import Engine
 
+_HYBRID = {"population": 384, "elites": 48, "topology": "single-elimination", "max_nodes": 400}
+_HYBRID |= {"crossover": 0.45, "blend_mutation": 0.25}
+_PLAIN_ONLY = ["archive", "archive_choice", "sharing", "balance", "islands", "playoff", "second_population"]
+_PLAIN_ONLY += ["functions", "surrogate"]
 _UNCOMPILED = {"budget": 3_000, "population": 48, "episodes": 2, "archive": 1}
 """Minutes of Python, where the general defaults would take hours."""
 _SURROGATE_MATCHES_A_GENERATION = 64
@@ -34,7 +41,9 @@ _SURROGATE_BUDGET = 20_000
 class GameSettings(SurrogateSettings, TreeSettings):
     """The settings of `arena evolve`."""
 
-    method: Annotated[Literal["plain"], Word] = Field("plain", description="How to search.")
+    method: Annotated[Literal["hybrid", "plain"], Word] = Field(
+        "hybrid", description="hybrid evolves programs and then tunes them; plain only evolves them."
+    )
     functions: Annotated[str | None, Names] = Field(
         None, description="The only functions that evolution may use, with spaces between them."
     )
@@ -65,18 +74,38 @@ class GameSettings(SurrogateSettings, TreeSettings):
     pooling: bool = Field(True, description="Surrogate: pool the results of strategies that behave alike.")
 
 
-def own_settings(game: "Game") -> dict[str, Any]:
-    """What a game uses in place of the general defaults."""
+def own_settings(game: "Game", method: str = "hybrid") -> dict[str, Any]:
+    """What a game uses in place of the general defaults. A table under "plain" counts for that method alone."""
     from arena.game.blame import blame  # `arena --help` reads the fields above, and should not wait for NumPy
 
     with blame(game.path):
-        return merged({} if game.compiled else _UNCOMPILED, dict(game.settings))
+        declared = plain_keys(dict(game.settings))
+        for_plain = dict(declared.pop("plain", {}))
+        return merged({} if game.compiled else _UNCOMPILED, declared, for_plain if method == "plain" else {})
 
 
-def game_settings(engine: "Engine", given: Mapping[str, Any]) -> GameSettings:
+def _method(game: "Game", given: Mapping[str, Any], operators: Sequence[str]) -> str:
+    """The one that is named. Otherwise it is hybrid, unless something is asked for that only plain has."""
+    own = own_settings(game)
+    asked = {"surrogate": own.get("surrogate"), "functions": own.get("functions")} | dict(given)
+    plain_only = [name for name in _PLAIN_ONLY if asked.get(name) is not None and asked[name] is not False]
+    plain_only += operators
+    named = validated(GameSettings, {"method": given.get("method", own.get("method", "hybrid"))}, "Settings").method
+    if named == "plain" or not plain_only:
+        return named
+    if "method" in given:
+        raise ArenaError(f"Only the plain method has {' and '.join(plain_only)}. Use --method plain, or leave it out.")
+    logging.getLogger("arena").warning(f"This run uses --method plain, as only it has {' and '.join(plain_only)}.")
+    return "plain"
+
+
+def game_settings(engine: "Engine", given: Mapping[str, Any], operators: Sequence[str] = ()) -> GameSettings:
+    """`operators` names the user's own functions."""
     given = plain_keys(given)
-    implied = {"topology": "k-random"} if "opponents" in given else {}  # K means nothing in a game's own knock-out
-    settings = resolved(GameSettings, own_settings(engine.game), implied, given)
+    method = _method(engine.game, given, operators)
+    implied = {"topology": "k-random"} if "opponents" in given else {}  # K means nothing in a knock-out
+    defaults = _HYBRID if method == "hybrid" else {}
+    settings = resolved(GameSettings, defaults, own_settings(engine.game, method), implied, given, {"method": method})
     if not settings.surrogate:
         point_out_idle(settings, [*SurrogateSettings.model_fields, "predicted", "pooling"], "with --surrogate")
         return settings

@@ -15,6 +15,7 @@ class Use(IntEnum):
     PLAYOFF = 5
     SAMPLING = 6
     CASES = 7
+    TUNING = 8
 
 
 def stream(seed: int, generation: int, use: Use, population: int = 0) -> np.random.Generator:

@@ -1,0 +1,1 @@
+"""The default method: populations find forms of program, and tuning makes the most of them against a pool."""

@@ -1,0 +1,63 @@
+"""One role's view of a run's matches: its own programs against players of the other role."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arena.coevolution.hybrid.behaviour import Behaviour
+from arena.coevolution.hybrid.terms import Vocabulary
+from arena.coevolution.probes import draw_probes
+from arena.coevolution.referee import Referee
+from arena.gp.programs import Program, Programs
+from arena.gp.sums import Algebra
+from arena.matches.players import PlayerLike
+from arena.matches.runner import Results, Roster
+from arena.tournament.lineups import lineup, lineups
+
+_SITUATIONS = 768
+
+
+class Side:
+    """Wherever it takes `repeats`, each pairing is that many matches long."""
+
+    def __init__(self, referee: Referee, role: int) -> None:
+        self.referee, self.role = referee, role
+        self.seat = referee.engine.seats[role]
+        self.algebra = Algebra(self.seat.language)
+        self.vocabulary = Vocabulary(self.seat, self.algebra)
+
+    def play(
+        self,
+        mine: Programs,
+        theirs: Roster,
+        pairs: np.ndarray,
+        starts: np.ndarray,
+        repeats: int,
+        rng: np.random.Generator,
+    ) -> Results:
+        """`pairs` has a row of indices into `mine` and one into `theirs`. `starts` is as for `Runner.play`."""
+        referee = self.referee
+        runner = referee.runner(lineup(self.role, mine=mine, theirs=theirs))
+        sides = lineups(self.role, mine=pairs[0], theirs=pairs[1])
+        results = runner.play(sides, int(rng.integers(2**63)), referee.episodes * repeats, starts)
+        referee.count(len(sides) * repeats, int(results.steps.sum()))
+        return results
+
+    def table(
+        self, mine: Programs, theirs: Roster, repeats: int, rng: np.random.Generator, same_starts: bool = False
+    ) -> np.ndarray:
+        """A row of fitness for each of mine. Each opponent has its own starts, so that one lucky set cannot decide."""
+        pairs = np.indices((len(mine), len(theirs))).reshape(2, -1)
+        starts = np.zeros_like(pairs[1]) if same_starts else pairs[1]
+        results = self.play(mine, theirs, pairs, starts, repeats, rng).fitness[:, self.role].reshape(len(mine), -1)
+        finite = np.isfinite(results)
+        return np.where(finite, results, results[finite].min(initial=0.0) - 1)  # an overflow never scores well
+
+    def observe(self, program: Program, opponents: Sequence[PlayerLike], rng: np.random.Generator) -> Behaviour:
+        """Situations from one match against each opponent."""
+        engine, each = self.referee.engine, _SITUATIONS // len(opponents)
+        matches = (lineup(self.role, mine=program, theirs=opponent) for opponent in opponents)
+        drawn = [draw_probes(engine, players, self.referee.episodes, rng, each)[self.role] for players in matches]
+        self.referee.count_checks(len(opponents))
+        situations = np.concatenate(drawn, axis=1)
+        return Behaviour(engine, self.role, situations[:, rng.permutation(situations.shape[1])])

@@ -42,6 +42,8 @@ class StoredGame(BaseModel):
     senses: dict[str, list[str]]
     languages: dict[str, dict[str, list[str]]] = {}
     earlier_rules: list[dict[str, Any]] = []
+    evolved_roles: list[str] | None = None
+    """None if all the roles evolve."""
 
 
 def describe_game(engine: Engine) -> dict[str, Any]:
@@ -87,6 +89,11 @@ class GameRun(Run):
     @property
     def roles(self) -> list[str]:
         return list(self.stored.senses)
+
+    @property
+    def evolved_roles(self) -> list[str]:
+        """Those that have champions. A role that only the given opponents play has none."""
+        return self.stored.evolved_roles or self.roles
 
     @property
     def name(self) -> str:
@@ -197,6 +204,8 @@ class GameRun(Run):
             raise ArenaError(
                 f"The run {self.folder} of {self.stored.game} has no role '{role}'. {suggest(role, self.roles)}"
             )
+        if role not in self.evolved_roles:
+            raise ArenaError(f"{self.folder} evolved no {role}: its opponents in that role were given.")
         if generation is None:
             if self.champion_file(role).exists():
                 return Strategy.read(self.champion_file(role)).model_copy(update={"name": self.name})

@@ -17,7 +17,7 @@ from arena.gp.programs import Program
 from arena.lanes.threads import thread_count
 from arena.matches.engine import Engine, Options, engine_of
 from arena.matches.finding import StrategyLike, baselines, built_in_strategies, find_strategies
-from arena.matches.measuring import measure
+from arena.matches.measuring import measure, why_unmeasured
 from arena.matches.strategies import Strategy
 from arena.seeds import given_or_drawn
 
@@ -76,6 +76,8 @@ def check(
         for role, program in programs if checked.steps_per_second else ():
             prefix = f"{role} " if len(programs) > 1 else ""
             checked.measures |= {prefix + name: value for name, value in measure(engine, role, program).items()}
+            if reason := why_unmeasured(engine, role, program):
+                checked.notes.append(reason)
     except GameError as error:
         findings.problems.append(str(error))
     return checked

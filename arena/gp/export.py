@@ -32,6 +32,18 @@ def to_python(language: Language, program: Program, function_name: str = "act") 
     It imports only `math`, unless the program has vectors or a game's own primitives, which come from `arena`.
     """
     definitions: dict[str, str] = {}
+    return module_source(definitions, [function_source(language, program, function_name, definitions)])
+
+
+def module_source(definitions: dict[str, str], blocks: list[str]) -> str:
+    imports = sorted(text for text in definitions.values() if text.startswith(("import ", "from ")))
+    others = [text for text in definitions.values() if text not in imports]
+    *earlier, last = filter(None, ["\n".join(imports), *others, *blocks])
+    return "\n\n\n".join([*(text.rstrip() for text in earlier), last])
+
+
+def function_source(language: Language, program: Program, function_name: str, definitions: dict[str, str]) -> str:
+    """`definitions` gains, by name, the source of all that the function calls."""
     used: set[str] = set()
     steps: list[str] = []
 
@@ -55,10 +67,7 @@ def to_python(language: Language, program: Program, function_name: str = "act") 
     outputs = language.fold(program, leaf, branch)
     parameters = [name for name in language.inputs if name in used]
     body = "".join([*steps, "    return {\n", *(f'        "{k}": {v},\n' for k, v in outputs.items()), "    }\n"])
-    main = f"def {function_name}({''.join(f'{name}, ' for name in parameters)}**_unused):\n{body}"
-    imports = sorted(text for text in definitions.values() if text.startswith(("import ", "from ")))
-    others = [text for text in definitions.values() if text not in imports]
-    return "\n\n\n".join(filter(None, ["\n".join(imports), *others, main]))
+    return f"def {function_name}({''.join(f'{name}, ' for name in parameters)}**_unused):\n{body}"
 
 
 def _define(name: str, thing: Any, definitions: dict[str, str]) -> None:
@@ -90,16 +99,17 @@ def _without_annotations(source: str) -> str:
     return ast.unparse(tree)
 
 
-def to_dot(language: Language, program: Program) -> str:
-    """The trees in Graphviz's dot language."""
-    lines = ["digraph program {", "  ordering=out;"]
+def to_dot(language: Language, program: Program, title: str = "") -> str:
+    """The trees in Graphviz's dot language. A register is drawn as a cylinder."""
+    lines = ["digraph program {", "  ordering=out;", *([f"  label={json.dumps(title)};"] if title else [])]
 
     def node(position: int, label: str, shape: str) -> str:
         lines.append(f"  n{position} [label={json.dumps(label, ensure_ascii=False)}, shape={shape}];")
         return f"n{position}"
 
     def leaf(position: int, content: str | np.float32) -> str:
-        return node(position, content if isinstance(content, str) else constant_text(content), "box")
+        label = content if isinstance(content, str) else constant_text(content)
+        return node(position, label, "cylinder" if label in language.memory else "box")
 
     def branch(position: int, primitive: Primitive, arguments: list[str]) -> str:
         labels = ["a", "b", "then", "else"] if primitive.name == "if" else [""] * len(arguments)
@@ -107,5 +117,6 @@ def to_dot(language: Language, program: Program) -> str:
         return node(position, "if a > b" if primitive.name == "if" else primitive.name, "ellipse")
 
     for number, (name, root) in enumerate(language.fold(program, leaf, branch).items()):
-        lines.append(f"  output{number} [label={json.dumps(name)}, shape=plaintext];\n  output{number} -> {root};")
+        shape = "plaintext" if name in language.actions else "cylinder"
+        lines.append(f"  output{number} [label={json.dumps(name)}, shape={shape}];\n  output{number} -> {root};")
     return "\n".join([*lines, "}"])

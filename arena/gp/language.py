@@ -17,6 +17,9 @@ T = TypeVar("T")
 CONSTANT = 0
 """The symbol of every constant. The primitives follow it, and then the inputs."""
 
+NEXT = "next_"
+"""With a register's name, this names the output that the register will hold at the next step."""
+
 BRANCHES, LEAVES = 0, 1
 SUM, PRODUCT, CHOICE = 0, 1, 2
 _CARDS_PER_WEIGHT = 12
@@ -45,7 +48,10 @@ class Tables(NamedTuple):
 
 
 class Language:
-    """`inputs` and `outputs` map names to NUMBER or VECTOR. `rarity` makes some inputs less often drawn."""
+    """`inputs` and `outputs` map names to NUMBER or VECTOR. `rarity` makes some inputs less often drawn.
+
+    Each register of `memory` becomes one more input and one more output. The other outputs are the `actions`.
+    """
 
     def __init__(
         self,
@@ -53,7 +59,11 @@ class Language:
         outputs: Mapping[str, int],
         primitives: Sequence[Primitive] = PRIMITIVES,
         rarity: Mapping[str, float] | None = None,
+        memory: Mapping[str, int] | None = None,
     ) -> None:
+        self.actions, self.memory = dict(outputs), dict(memory or {})
+        inputs = {**inputs, **self.memory}
+        outputs = {**outputs, **{NEXT + name: type_ for name, type_ in self.memory.items()}}
         self.inputs, self.outputs, self.primitives = dict(inputs), dict(outputs), tuple(primitives)
         self.first_input = 1 + len(primitives)
         self.input_names = list(inputs)
@@ -84,6 +94,9 @@ class Language:
 
     def input_symbol(self, name: str) -> int:
         return self.first_input + self.input_names.index(name)
+
+    def symbol_of(self, function: Callable[..., object]) -> int:
+        return 1 + [primitive.function for primitive in self.primitives].index(function)
 
     def primitive(self, symbol: int) -> Primitive | None:
         return self.primitives[symbol - 1] if CONSTANT < symbol < self.first_input else None

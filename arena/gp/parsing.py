@@ -10,7 +10,7 @@ import numpy as np
 
 from arena.errors import ArenaError, suggest
 from arena.gp.expressions import TOO_DEEP, ExpressionError, one_line, syntax_tree
-from arena.gp.language import CONSTANT, Language
+from arena.gp.language import CONSTANT, NEXT, Language
 from arena.gp.primitives import NUMBER, TYPE_NAMES, VECTOR
 from arena.gp.programs import Program
 
@@ -44,14 +44,15 @@ _ZERO, _ONE = Tree(CONSTANT), Tree(CONSTANT, constant=1.0)
 def parse(language: Language, lines: Mapping[str, str]) -> Program:
     """`lines` gives each output an expression. Other names are values that later lines may use."""
     names = _input_trees(language)
-    for output in language.outputs:
+    for output in language.actions:
         if output not in lines:
             near = get_close_matches(output, [name for name in lines if name not in language.outputs], n=1)
             hint = f" Is '{near[0]}' meant for it?" if near else ""
-            raise ArenaError(f"The program has no line for '{output}'. It needs: {', '.join(language.outputs)}.{hint}")
+            raise ArenaError(f"The program has no line for '{output}'. It needs: {', '.join(language.actions)}.{hint}")
+    results = output_lines(language, lines)
     for name, text in lines.items():
         names[name] = _Line(language, names, name, text).read()
-    stack = [names[output] for output in reversed(language.outputs)]
+    stack = [names[name] for name in reversed(results)]
     if sum(tree.size for tree in stack) > MAX_NODES:
         raise ArenaError(f"The program has more than the limit of {MAX_NODES:,} nodes, with named values written out.")
     nodes = []
@@ -59,6 +60,19 @@ def parse(language: Language, lines: Mapping[str, str]) -> Program:
         nodes.append(stack.pop())
         stack += reversed(nodes[-1].children)
     return Program(np.array([n.symbol for n in nodes], np.int16), np.array([n.constant for n in nodes], np.float32))
+
+
+def output_lines(language: Language, lines: Mapping[str, str]) -> list[str]:
+    """The line that gives each output. A register is written by a line of its own name, or by `next_` and its name."""
+    names = list(language.actions)
+    for register in language.memory:
+        writes = [name for name in (register, NEXT + register) if name in lines]
+        if not writes:
+            raise ArenaError(f"Nothing is written to the register '{register}'. Give it a line in the program.")
+        if len(writes) > 1:
+            raise ArenaError(f"Both '{register}' and '{NEXT}{register}' write the same register. Keep one of them.")
+        names += writes
+    return names
 
 
 def parse_parts(language: Language, lines: Mapping[str, str]) -> Parts:
@@ -92,7 +106,7 @@ class _Line:
 
     def read(self) -> Tree:
         tree = self.value(self.syntax)
-        wanted = self.language.outputs.get(self.name, self.type(tree))
+        wanted = self.language.outputs.get(self.name, self.language.memory.get(self.name, self.type(tree)))
         if self.type(tree) != wanted:
             self.refuse(0, f"it must be a {TYPE_NAMES[wanted]}, but this is a {TYPE_NAMES[self.type(tree)]}")
         return tree
@@ -131,7 +145,10 @@ class _Line:
                 return self.value(operand)
             case ast.Name(name):
                 if name not in self.names:
-                    self.refuse(node, f"'{name}' is neither a sense nor named above. {suggest(name, self.names)}")
+                    hint = suggest(name, self.names)
+                    if self.name in (name, NEXT + name) and name not in self.language.outputs:
+                        hint = f"To remember it from step to step, put `{name} = 0` under a heading [memory]"
+                    self.refuse(node, f"'{name}' is neither a sense nor named above. {hint}")
                 return self.names[name]
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
                 a, b = self.value(left), self.value(right)

@@ -5,6 +5,6 @@
 - Who acts, and on what memory: `players` and `batches`.
 - Playing: `runner` gives results, through `compiled_loop` or `steppers`, from `starts`. `episode` goes step by step.
 - What is kept of play: `recordings` and `replays`. What is learnt from it: `distinct` and `measuring`.
-- Strategies as users name them: `strategies`, `game_runs`, `finding` and `stored_language`.
+- Strategies as users name them: `strategies` (of `members`), `game_runs`, `finding` and `stored_language`.
 - The public calls: `playing`, `cross_play` and `showing`.
 """

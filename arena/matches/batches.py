@@ -49,14 +49,15 @@ class SeatView:
 
     def __init__(self, engine: Engine, batch: Batch, index: int) -> None:
         self._place = engine, batch, index
+        self.world = batch.world
         self.seat = seat = engine.seats[index]
         self.address = int(batch.addresses[1 + index])
         language = seat.language
         rows = batch.memories[1 + index].rows[: seat.rows].view(np.float32)
         self.registers = rows.reshape(language.fixed_registers, seat.role.players, seat.options, -1).swapaxes(0, 3)
-        """All the senses and actions along the last axis, at the places that the seat's language gives."""
-        self.senses = self._named(language.inputs, language.input_registers)
-        self.actions = self._named(language.outputs, language.output_registers)
+        """All the inputs and outputs along the last axis, at the places that the seat's language gives."""
+        self.senses = self._named(seat.senses | seat.noise, language.input_registers)
+        self.actions = self._named(language.actions, language.output_registers)
         """To be written in place, at every step. The rules clip them."""
         self._legal, self._alive = self.senses.pop(LEGAL, None), batch.world.rows[ALIVE]
 
@@ -74,6 +75,6 @@ class SeatView:
 
     def _named(self, types: Mapping[str, int], places: Mapping[str, int]) -> dict[str, np.ndarray]:
         return {
-            name: self.registers[..., place : place + 2] if types[name] == VECTOR else self.registers[..., place]
-            for name, place in places.items()
+            name: self.registers[..., slice(places[name], places[name] + 2) if type_ == VECTOR else places[name]]
+            for name, type_ in types.items()
         }

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from arena.gp.bytecode import assemble
+from arena.gp.memory import padded
 from arena.gp.programs import Programs
 from arena.lanes.jit import inlined, jit
 from arena.lanes.native import call
@@ -23,7 +24,8 @@ class CompiledLoop:
     """`programs` has those of each role. They are assembled once, for any number of calls of `play`."""
 
     def __init__(self, engine: Engine, programs: Sequence[Programs]) -> None:
-        self._engine = engine
+        self._engine = engine = engine.with_memory_for(programs)
+        programs = [padded(seat.language, group) for seat, group in zip(engine.seats, programs)]
         by_role = [assemble(seat.language, group, seat.copies) for seat, group in zip(engine.seats, programs)]
         self._bytecodes = engine.for_each_seat(by_role)
         self._sizes = [engine.states.end, *(bytecode.rows for bytecode in self._bytecodes)]

@@ -14,6 +14,8 @@ from arena.game.loader import GAME_MODULE, GameLike, from_source, load_game, ren
 from arena.game.reach import Reach
 from arena.gp.language import Language
 from arena.gp.machine import build_machine
+from arena.gp.memory import count_registers
+from arena.gp.programs import Programs
 from arena.lanes.memory import Kernel, Memory
 from arena.lanes.native import Native, compile_table_kernel
 from arena.lanes.overflow import line_of
@@ -36,9 +38,28 @@ class CompiledRules(NamedTuple):
 
 
 class Engine(Rules):
-    def __init__(self, game: Game) -> None:
-        super().__init__(game)
+    """Its seats have `memory` registers of each type. Each size has kernels of its own, so none pays for another."""
+
+    def __init__(self, game: Game, memory: int = 0) -> None:
+        super().__init__(game, memory)
         self._compiled: dict[int, CompiledRules] = {}
+        self._by_memory = {memory: self}
+
+    def with_memory(self, memory: int) -> "Engine":
+        """The engine of the same game whose seats have this many registers of each type."""
+        if memory not in self._by_memory:
+            engine = Engine(self.game, memory)
+            engine._by_memory = self._by_memory
+            self._by_memory.setdefault(memory, engine)
+        return self._by_memory[memory]
+
+    def with_memory_for(self, programs: Sequence[Programs]) -> "Engine":
+        """This engine, or one with more memory if any of these programs needs it. They are by role or by seat."""
+        sizes = [
+            int(count_registers(seat.language, group).max(initial=0)) // (2 if seat.has_vectors else 1)
+            for seat, group in zip(self.seats, programs)
+        ]
+        return self.with_memory(max(self.memory, *sizes))
 
     def language(self, role: str) -> Language:
         return self.seats[self.side_of(role)].language
@@ -122,6 +143,8 @@ class Engine(Rules):
     def __reduce__(self) -> tuple[Any, ...]:
         """Machine code cannot be pickled, and a game file is no module to import, so both are made again."""
         game = self.game
+        if self.memory:
+            return Engine.with_memory, (self.with_memory(0), self.memory)
         if type(game).__module__.startswith(GAME_MODULE):
             return _engine_from_source, (game.path, game.source, game.options, game.name)
         return engine_for, (game,)

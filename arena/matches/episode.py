@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from arena.game.blame import blame
 from arena.game.interface import Game
 from arena.game.shapes import KINDS, Shape, plain
+from arena.gp.memory import Starts, recalled
 from arena.lanes.memory import PlainMemory
 from arena.lanes.value import Number
 from arena.matches.batches import SeatView
@@ -30,8 +31,12 @@ class StepSnapshot:
 
     def senses(self, side: int, player: int, option: int = 0) -> dict[str, Number]:
         """What the strategy reads at this step, noise included."""
-        inputs = self._inputs(side, player, option)
-        return {name: value for name, value in inputs.items() if name != LEGAL}
+        inputs, seat = self._inputs(side, player, option), self.engine.seats[side]
+        return {name: inputs[name] for name in seat.senses | seat.noise if name != LEGAL}
+
+    def memory(self, side: int, player: int, starts: Starts) -> dict[str, Number]:
+        """What a player remembers from earlier steps. `starts` has the registers of the program that it runs."""
+        return recalled(starts, self.engine.seats[side].language, self._inputs(side, player, 0))
 
     def legal(self, side: int, player: int) -> list[bool]:
         """For each option of the role's choice."""

@@ -18,6 +18,7 @@ from arena.game.loader import GameLike, built_in_games, files_of, is_built_in, l
 from arena.game.neighbours import code_of
 from arena.matches.engine import Engine, engine_for
 from arena.matches.game_log import GameRecord
+from arena.matches.members import Member
 from arena.matches.stored_language import describe_language
 from arena.matches.strategies import Strategy
 from arena.store.files import replacing
@@ -56,7 +57,7 @@ def describe_game(engine: Engine) -> dict[str, Any]:
         "options": options,
         "changed_options": list(changed_options(game)),
         "senses": {seat.role.name: seat.sense_names for seat in engine.seats},
-        "languages": {seat.role.name: describe_language(seat.language) for seat in engine.seats},
+        "languages": {seat.role.name: describe_language(seat) for seat in engine.seats},
     }
 
 
@@ -219,12 +220,15 @@ class GameRun(Run):
         """The best of the generation that `record` describes."""
         stored = self.stored
         try:
+            lines = GameRecord.model_validate(record).roles[role].program
+            member = Member.evolved(lines, stored.languages.get(role, {}).get("actions", lines))
             return Strategy(
                 game=stored.game,
                 role=role,
                 options=stored.options,
                 senses=stored.senses[role],
-                program=GameRecord.model_validate(record).roles[role].program,
+                memory=member.memory,
+                program=member.program,
                 name=f"{self.name}@{record['generation']}",
             )
         except (LookupError, TypeError, ValueError):

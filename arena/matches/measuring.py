@@ -7,21 +7,25 @@ import numpy as np
 
 from arena.errors import about
 from arena.game.blame import blame
+from arena.game.interface import Game
 from arena.gp.evaluate import evaluate_programs
 from arena.gp.machine import run_programs
+from arena.gp.memory import reads_memory
 from arena.gp.programs import Program, Programs
 from arena.lanes.memory import ArrayMemory, PlainMemory
 from arena.lanes.structures import stack
 from arena.matches.choosing import merits
 from arena.matches.engine import Engine
-from arena.matches.seats import LEGAL, sense_all
+from arena.matches.seats import LEGAL, Seat, sense_all
 
 NOISE_DRAWS = 60
 """The size of the sample that stands for each option's noise."""
 
 
 def measure(engine: Engine, role: str, program: Program) -> dict[str, float]:
-    """The game's measures of one strategy, by name. Most games have none."""
+    """The game's measures of one strategy, by name. Most games have none, and see `why_unmeasured`."""
+    if why_unmeasured(engine, role, program):
+        return {}
     policy = Policy(engine, role, program)
     with blame(engine.game.path):
         measures = engine.game.measures(policy)
@@ -31,6 +35,25 @@ def measure(engine: Engine, role: str, program: Program) -> dict[str, float]:
         return {str(name): float(value) for name, value in measures.items()}
 
 
+def why_unmeasured(engine: Engine, role: str, program: Program) -> str:
+    """The reason that the game's measures cannot be taken of this strategy; empty if there is none."""
+    seat, program = _seat_for(engine, role, program)
+    if type(engine.game).measures is Game.measures or not reads_memory(seat.language, program):
+        return ""
+    return (
+        f"The measures of {engine.game.name} are not taken of a strategy that uses memory: they ask what it does in "
+        "a state, and that depends on how the state was reached."
+    )
+
+
+def _seat_for(engine: Engine, role: str, program: Program) -> tuple[Seat, Program]:
+    """The role's seat with the memory that the program needs, and the program in its language."""
+    side = engine.side_of(role)
+    programs = [Programs.of([program] if index == side else []) for index in range(len(engine.seats))]
+    seat = engine.with_memory_for(programs).seats[side]
+    return seat, seat.padded(program)
+
+
 class Policy:
     """A strategy for `role`, as `Game.measures` gets it. Its questions take a list of states in plain numbers."""
 
@@ -38,8 +61,8 @@ class Policy:
     """Makes one state of many, so that the game can run its own rules on them all at once."""
 
     def __init__(self, engine: Engine, role: str, program: Program) -> None:
-        self.role = role
-        self._game, self._seat, self._program = engine.game, engine.seats[engine.side_of(role)], program
+        self.role, self._game = role, engine.game
+        self._seat, self._program = _seat_for(engine, role, program)
         self._run_programs = evaluate_programs if engine.has_plain_primitives else run_programs
 
     def actions(self, states: Sequence[Any], side: int, player: int = 0) -> Any:
@@ -47,7 +70,7 @@ class Policy:
         registers = self._registers(states, side)
         noise = registers[self._noise_rows]
         noise[:] = np.random.default_rng(0).uniform(-1, 1, noise.shape)
-        registers[self._noise_rows.stop :] = self._run(registers[: self._noise_rows.stop])
+        registers[self._seat.input_count :] = self._run(registers[: self._seat.input_count])
         return self._seat.read_actions(ArrayMemory(registers.reshape(-1, len(states)).view(np.int32)))[player]
 
     def chances(self, states: Sequence[Any], side: int, player: int = 0) -> np.ndarray:
@@ -60,8 +83,8 @@ class Policy:
         if seat.role.choice is None:
             raise TypeError(f"chances() needs a role with a Choice. For {self.role}, ask actions()")
         own = slice(player * seat.options, (player + 1) * seat.options)
-        senses = self._registers(states, side)[: self._noise_rows.stop, own]
-        noisy = self._program.symbols.max() >= language.first_input + len(seat.senses)
+        senses = self._registers(states, side)[: seat.input_count, own]
+        noisy = any(language.input_symbol(name) in self._program.symbols for name in seat.noise)
         inputs = senses[..., None].repeat(NOISE_DRAWS if noisy else 1, axis=-1)  # register, option, state, draw
         noise = inputs[self._noise_rows]
         noise[:] = _spread_noise(len(noise), seat.options, inputs.shape[-1])[:, :, None]
@@ -71,7 +94,8 @@ class Policy:
 
     @property
     def _noise_rows(self) -> slice:
-        return slice(self._seat.language.input_registers["noise"], self._seat.input_count)
+        first = self._seat.language.input_registers["noise"]
+        return slice(first, first + sum(1 + type_ for type_ in self._seat.noise.values()))
 
     def _registers(self, states: Sequence[Any], side: int) -> np.ndarray:
         """float32 (registers, copies, states), with the senses filled in."""
@@ -84,6 +108,7 @@ class Policy:
         )
         for memory, state in batches:
             seat.write_senses(memory, sense_all(self._game, seat.role, state, side))
+            seat.forget(memory)
             memory.commit()
         return rows.view(np.float32).reshape(-1, seat.copies, len(states))
 

@@ -58,8 +58,8 @@ def _returned(state: Any, method: str) -> Any:
 
 
 class Rules:
-    def __init__(self, game: Game) -> None:
-        self.game = game
+    def __init__(self, game: Game, memory: int = 0) -> None:
+        self.game, self.memory = game, memory
         self.guarded = bool(game.compiled) and not is_built_in(game)
         """Whether the rules are audited and watched for overflows. Tests do that for the built-in games."""
         with blame(game.path):
@@ -82,7 +82,7 @@ class Rules:
         start = _returned(game.start(self._random(world, stream=0)), "start")
         self.states = StateRows(start, _STATE, self.guarded) if game.compiled else StateObject(_STATE)
         world.attachment = start
-        seats = [Seat(game, role, self.states.load(world), side) for side, role in enumerate(self.roles)]
+        seats = [Seat(game, role, self.states.load(world), side, self.memory) for side, role in enumerate(self.roles)]
         self.seats = (seats[0], seats[-1])
         if isinstance(self.states, StateRows):
             self._make_room(self.states, start)
@@ -119,6 +119,8 @@ class Rules:
 
     def start(self, world: Memory, *seats: Memory) -> None:
         self.states.store(world, self.game.start(self._random(world, stream=3)), world.read(ALIVE, FLAG))
+        for seat, memory in zip(self.seats, seats):
+            seat.forget(memory)
         self._note_overflows(world, *seats)
 
     def sense(self, world: Memory, *seats: Memory) -> None:
@@ -145,8 +147,17 @@ class Rules:
     def _next_state(self, state: Any, world: Memory, *seats: Memory) -> Any:
         return _returned(self.game.step(state, self.actions(world, *seats), self._random(world, stream=0)), "step")
 
+    def _remember(self, world: Memory, *seats: Memory) -> None:
+        """Only the side to move writes its memory. Out of turn, its senses may hold what it must not know."""
+        turn = self.game.turn(self.states.load(world))
+        moved = [turn is None or turn == side for side in range(SIDES)]
+        for seat, memory, has_moved in zip(self.seats, seats, _by_seat(self._swapped(world), moved)):
+            seat.remember(memory, has_moved)
+
     def step(self, world: Memory, *seats: Memory) -> Flag:
         """Says which episodes have just ended. They step on unseen, which costs less than holding them still."""
+        if self.memory:
+            self._remember(world, *seats)
         state = self._next_state(self.states.load(world), world, *seats)
         state = self.states.store(world, state, world.read(ALIVE, FLAG))
         clock = world.read(CLOCK, INT) + 1

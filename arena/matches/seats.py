@@ -6,15 +6,17 @@ from typing import Any
 
 from arena.errors import about
 from arena.game.interface import Game, Role
-from arena.gp.language import Language
+from arena.gp.language import NEXT, Language
 from arena.gp.machine import read_register, write_register
+from arena.gp.memory import kept, numbered_registers, padded
 from arena.gp.primitives import NUMBER, PRIMITIVES, VECTOR
+from arena.gp.programs import Program, Programs
 from arena.lanes.maths import clip
 from arena.lanes.memory import Memory
 from arena.lanes.operations import FLOAT
 from arena.lanes.random import Random
 from arena.lanes.structures import pick, where
-from arena.lanes.value import Number, is_number
+from arena.lanes.value import Flag, Number, is_number
 from arena.lanes.vec import Vec
 from arena.matches.choosing import best_legal
 from arena.matches.plain_primitives import can_be_spelt, own_primitives
@@ -24,6 +26,9 @@ NOISE = {"noise": NUMBER, "noise_vector": VECTOR}
 
 LEGAL = "(legal)"
 """A register like a sense's, under a name that no program can spell."""
+
+PLAYER = "(player)"
+"""Another such register: a player's index, by which a mixed team picks its programs. It comes with memory."""
 
 _MOST_NAMED_OPTIONS = 16
 
@@ -81,9 +86,12 @@ def _automatic_senses(role: Role, taken: set[str]) -> dict[str, int | None]:
 
 
 class Seat:
-    """The registers of one role. Each holds a copy for every player and option, so one pass serves them all."""
+    """The registers of one role. Each holds a copy for every player and option, so one pass serves them all.
 
-    def __init__(self, game: Game, role: Role, state: Any, side: int) -> None:
+    `memory` is how many number registers its strategies have, and how many vector ones if the role has vectors.
+    """
+
+    def __init__(self, game: Game, role: Role, state: Any, side: int, memory: int = 0) -> None:
         example = next(_sense_each(game, role, state, side))
         self.role = role
         self.options = max(len(role.options), 1)
@@ -103,15 +111,24 @@ class Seat:
         self._given = dict(self.senses)
         self.senses |= dict.fromkeys(self.automatic_senses, NUMBER)
         actions = {name: VECTOR if kind is Vec else NUMBER for name, kind in role.actions.items()}
-        has_vectors = VECTOR in [*self.senses.values(), *actions.values()]
-        self.noise = {name: type_ for name, type_ in NOISE.items() if type_ == NUMBER or has_vectors}
+        self.has_vectors = VECTOR in [*self.senses.values(), *actions.values()]
+        self.noise = {name: type_ for name, type_ in NOISE.items() if type_ == NUMBER or self.has_vectors}
         self.own_primitives = own_primitives(game.primitives, game.compiled)
-        rarity = {LEGAL: float("inf"), "noise_vector": 2}
-        self.language = Language(self.senses | self.noise, actions, PRIMITIVES + self.own_primitives, rarity)
+        rarity = {LEGAL: float("inf"), PLAYER: float("inf"), "noise_vector": 2}
+        inputs = self.senses | self.noise | ({PLAYER: NUMBER} if memory else {})
+        registers = numbered_registers(memory, self.has_vectors, inputs | actions)
+        self.memory_names = list(registers)
+        """Strategies read these as they do senses."""
+        self.language = Language(inputs, actions, PRIMITIVES + self.own_primitives, rarity, registers)
         self.input_count = min(self.language.output_registers.values())
-        """How many registers the senses and the noise take. The actions follow them."""
+        """How many registers the senses, the noise and the memory take. The outputs follow them."""
+        self.memory_registers = slice(self.input_count - sum(1 + t for t in registers.values()), self.input_count)
         self.rows = self.language.fixed_registers * self.copies
-        """The rows of memory that the senses, the noise and the actions take."""
+        """The rows of memory that the inputs and the outputs take."""
+
+    def padded(self, program: Program) -> Program:
+        """A program with less memory than this seat has, or none, in this seat's language."""
+        return padded(self.language, Programs.of([program]))[0] if self.memory_names else program
 
     def write_senses(self, memory: Memory, senses: Senses) -> None:
         for copy, named in enumerate(senses):
@@ -130,6 +147,20 @@ class Seat:
             drawn = {n: random.vec() if type_ == VECTOR else random.uniform(-1, 1) for n, type_ in self.noise.items()}
             self._write(memory, copy, {name: drawn[name]})
 
+    def forget(self, memory: Memory) -> None:
+        """Make the registers ready for a new episode."""
+        blank = {name: Vec(0.0, 0.0) if type_ == VECTOR else 0.0 for name, type_ in self.language.memory.items()}
+        for copy in range(self.copies if blank else 0):
+            self._write(memory, copy, {PLAYER: copy // self.options, **blank})
+
+    def remember(self, memory: Memory, has_moved: Flag) -> None:
+        """Keep what each player wrote to its registers. With a choice, that is what it wrote for the option taken."""
+        for first in range(0, self.copies, self.options):
+            written, held = self._chosen_outputs(memory, first)[1], self.read_inputs(memory, first)
+            values = {name: where(has_moved, kept(written[NEXT + name]), held[name]) for name in self.memory_names}
+            for option in range(self.options):
+                self._write(memory, first + option, values)
+
     def _write(self, memory: Memory, copy: int, named: Mapping[str, Number]) -> None:
         for name, value in named.items():
             write_register(memory, self.language.input_registers[name] * self.copies + copy, value, self.copies)
@@ -147,11 +178,19 @@ class Seat:
         """Each player's actions, made safe for the rules. With a choice, the others are the chosen option's."""
         players, choice = [], self.role.choice
         for first in range(0, self.copies, self.options):
-            outputs = [self.read_outputs(memory, first + option) for option in range(self.options)]
-            option = self._choose(memory, first, [output[choice] for output in outputs]) if choice else 0
-            actions = {name: option if name == choice else _tamed(x) for name, x in pick(outputs, option).items()}
+            option, outputs = self._chosen_outputs(memory, first)
+            actions = {name: option if name == choice else _tamed(outputs[name]) for name in self.role.actions}
             players.append(SimpleNamespace(**actions))
         return players
+
+    def _chosen_outputs(self, memory: Memory, first: int) -> tuple[Number, Mapping[str, Number]]:
+        """The option that a player takes, and its outputs for that option. `first` is the player's first copy."""
+        outputs, choice = (
+            [self.read_outputs(memory, first + option) for option in range(self.options)],
+            self.role.choice,
+        )
+        option = self._choose(memory, first, [output[choice] for output in outputs]) if choice else 0
+        return option, pick(outputs, option)
 
     def _choose(self, memory: Memory, first: int, ratings: Sequence[Number]) -> Number:
         legal_row = self.language.input_registers[LEGAL] * self.copies + first

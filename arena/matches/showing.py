@@ -9,16 +9,17 @@ from typing import NamedTuple, cast
 from arena.errors import ArenaError, suggest
 from arena.game.loader import GameLike, built_in_games
 from arena.gp.export import to_dot, to_python
+from arena.gp.export_bot import Part, to_bot
 from arena.gp.language import Language
 from arena.gp.parsing import parse
 from arena.gp.printing import to_lines
-from arena.gp.programs import Program
 from arena.gp.simplifying import simplified
 from arena.matches.engine import Engine, Options, engine_of
 from arena.matches.finding import StrategyLike, built_in_strategies, find_strategies, run_of, shipped
 from arena.matches.game_runs import GameRun
+from arena.matches.members import Member
 from arena.matches.stored_language import stored_language, untyped_language
-from arena.matches.strategies import Strategy
+from arena.matches.strategies import Strategy, title_of
 
 FORMATS = ("text", "python", "dot")
 
@@ -78,44 +79,73 @@ def show(
         raise ArenaError(f"'{getattr(strategy, 'name', strategy)}' does not play {role}.")
     texts = []
     for name, one in found:
-        if engine:
-            parsed = _Parsed(engine.language(name), one.compile(engine), has_types=True)
-        else:
-            parsed = _parsed_without_game(one, languages.get(name))
-        texts.append(_written(one, parsed, format, raw, role=name if len(found) > 1 else None))
+        parsed = _parsed(one, engine, name) if engine else _parsed_without_game(one, languages.get(name))
+        text = _written(one, parsed, format, raw, role=name if len(found) > 1 else None)
+        is_one_of_two_roles = len(found) == 1 and (not engine.symmetric if engine else len(languages) > 1)
+        texts.append(f"{text}\n\nROLE = {name!r}\n" if format == "python" and is_one_of_two_roles else text)
     return "\n".join(texts)
 
 
 class _Parsed(NamedTuple):
-    language: Language
-    program: Program
+    parts: dict[int | None, Part]
+    """As `Strategy.members` has them."""
     has_types: bool
-    """Whether the language tells vectors from numbers, which simplifying needs."""
+    """Whether the languages tell vectors from numbers, which simplifying needs."""
+    choices: list[str]
+    """The actions that may be a Choice."""
+
+
+def _part(member: Member, language: Language) -> Part:
+    return Part(language, parse(language, member.program), member.memory)
+
+
+def _parsed(strategy: Strategy, engine: Engine, role: str) -> _Parsed:
+    strategy.compile(engine)  # which explains any fault
+    seat = engine.seats[engine.side_of(role)]
+    parts = {number: _part(member, member.language(seat.language)) for number, member in strategy.members().items()}
+    return _Parsed(parts, has_types=True, choices=[seat.role.choice] if seat.role.choice else [])
 
 
 def _parsed_without_game(strategy: Strategy, described: dict[str, list[str]] | None) -> _Parsed:
+    members, choices = strategy.members(), (described or {}).get("choice")
     if described:
         with suppress(ArenaError, KeyError):  # it may call the game's own functions
             language = stored_language(strategy, described)
-            return _Parsed(language, parse(language, strategy.program), has_types=True)
-    language = untyped_language(strategy)
-    return _Parsed(language, parse(language, strategy.program), has_types=False)
+            parts = {number: _part(member, member.language(language)) for number, member in members.items()}
+            return _Parsed(parts, has_types=True, choices=described["actions"] if choices is None else choices)
+    parts = {number: _part(member, untyped_language(strategy, member)) for number, member in members.items()}
+    actions = dict.fromkeys(action for part in parts.values() for action in part.language.actions)
+    return _Parsed(parts, has_types=False, choices=list(actions) if choices is None else choices)
 
 
 def _written(strategy: Strategy, parsed: _Parsed, format: str, raw: bool, role: str | None) -> str:
     """`role` is given where the strategy is one of several."""
-    language, whole = parsed.language, parsed.program
-    is_evolved = bool(strategy.senses)  # only evolution lists the senses
-    program = simplified(language, whole) if is_evolved and parsed.has_types and not raw else whole
+    parts = parsed.parts
     notes = [f"The {role}. To have it alone, add --role {role}."] if role else []
-    if len(program.symbols) < len(whole.symbols):
-        notes.append(f"Simplified from {len(whole.symbols)} nodes to {len(program.symbols)}. It plays just the same.")
-        strategy = strategy.model_copy(update={"program": to_lines(language, program)})
+    is_evolved = bool(strategy.senses) and not strategy.players  # only evolution lists the senses
+    if is_evolved and parsed.has_types and not raw:
+        language, whole, starts = parts[None]
+        program = simplified(language, whole)
+        parts = {None: Part(language, program, starts)}
+        if (nodes := len(program.symbols)) < len(whole.symbols):
+            notes.append(f"Simplified from {len(whole.symbols)} nodes to {nodes}. It plays just the same.")
+            strategy = strategy.model_copy(update={"program": to_lines(language, program)})
     if format == "dot":
-        return to_dot(language, program)
-    function = re.sub(r"\W", "_", f"act_{role}") if role else "act"
-    text = strategy.to_toml() if format == "text" else to_python(language, program, function)
+        titles = {number: _caption(strategy, number, part) for number, part in parts.items()}
+        return "\n".join(to_dot(part.language, part.program, titles[number]) for number, part in parts.items())
+    suffix = re.sub(r"\W", "_", f"_{role}") if role else ""
+    if format == "text":
+        text = strategy.to_toml()
+    elif strategy.memory or strategy.players:
+        text = to_bot(parts, parsed.choices, suffix)
+    else:
+        text = to_python(parts[None].language, parts[None].program, f"act{suffix}")
     return "".join(f"# {' '.join(note.split())}\n" for note in notes) + text
+
+
+def _caption(strategy: Strategy, number: int | None, part: Part) -> str:
+    starts = [f"{name} starts at {start}" for name, start in part.starts.items()]
+    return "; ".join([title_of(number), *starts] if strategy.players else starts)
 
 
 def _built_in_engine(strategy: StrategyLike, options: Options) -> Engine | None:

@@ -1,33 +1,38 @@
 """Three ways to step a batch of episodes from Python, with any players. They differ only in how kernels are run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from arena.game.blame import blame
-from arena.gp.programs import Program
+from arena.gp.programs import Program, Programs
 from arena.lanes.memory import ArrayMemory, PlainMemory, run
 from arena.lanes.operations import LANES
 from arena.matches.batches import Batch, SeatView
 from arena.matches.engine import Engine
-from arena.matches.players import NumpyStrategyPlayer, PlayerLike, seated
+from arena.matches.players import NumpyStrategyPlayer, Player, PlayerLike, seated
 from arena.matches.rules import START_ROWS
 
 
 class Stepper(ABC):
     """Call `begin`, then `think` and `advance` in turn until `advance` says that no episode is alive.
 
-    `lineup` has a player for each seat, and `width` is the most episodes that `begin` takes.
+    `lineup` has a player for each seat, and `width` is the most episodes that `begin` takes. The stepper's own
+    `engine` has as much memory as the players need.
     """
 
     def __init__(self, engine: Engine, lineup: Sequence[PlayerLike], width: int, plain: bool = False) -> None:
+        engine = engine.with_memory_for([Programs.of(_programs_in(player)) for player in lineup])
         self.engine, self.lineup, self.width = engine, lineup, width
-        self.players = [seated(player, engine, index) for index, player in enumerate(lineup)]
+        self.players = [self._seated(player, index) for index, player in enumerate(lineup)]
         seat_rows = [max(seat.rows, player.rows) for seat, player in zip(engine.seats, self.players, strict=True)]
         self.batch = Batch([engine.states.end, *seat_rows], width, plain)
         self.views = [SeatView(engine, self.batch, index) for index in range(len(lineup))]
+
+    def _seated(self, player: PlayerLike, index: int) -> Player:
+        return seated(player, self.engine, index)
 
     @property
     def memories(self) -> list[ArrayMemory]:
@@ -89,8 +94,12 @@ class NumpyStepper(Stepper):
     """Rules and trees on NumPy, where `print` and a debugger work. It is the reference for the compiled path."""
 
     def __init__(self, engine: Engine, lineup: Sequence[PlayerLike], width: int = LANES) -> None:
-        on_numpy = [NumpyStrategyPlayer(engine, p) if isinstance(p, Program) else p for p in lineup]
-        super().__init__(engine, on_numpy, width)
+        super().__init__(engine, lineup, width)
+
+    def _seated(self, player: PlayerLike, index: int) -> Player:
+        if isinstance(player, Program):
+            return NumpyStrategyPlayer(self.engine, self.engine.seats[index].padded(player))
+        return super()._seated(player, index)
 
     def sense(self) -> None:
         self._run("observe")
@@ -120,6 +129,14 @@ class PlainStepper(Stepper):
 
     def state(self, lane: int = 0) -> Any:
         return self.engine.states.load(self.batch.world)
+
+
+def _programs_in(player: PlayerLike) -> Iterator[Program]:
+    if isinstance(player, Program):
+        yield player
+    else:
+        for part in player.parts:
+            yield from _programs_in(part)
 
 
 def _draw_noise(engine: Engine, batch: Batch) -> None:

@@ -8,21 +8,25 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.gp.expressions import ExpressionError, syntax_tree
-from arena.gp.language import Language
+from arena.gp.language import NEXT, Language
 from arena.gp.parsing import MAX_CHARACTERS
 from arena.gp.primitives import NUMBER, PRIMITIVES, VECTOR, Primitive, divide
 from arena.lanes.operations import OPERANDS
+from arena.matches.members import Member
+from arena.matches.seats import Seat
 from arena.matches.strategies import Strategy
 
 
-def describe_language(language: Language) -> dict[str, list[str]]:
+def describe_language(seat: Seat) -> dict[str, list[str]]:
     """What a run stores of a role's language, beside its senses."""
-    types = language.inputs | language.outputs
-    return {"actions": list(language.outputs), "vectors": [name for name, type_ in types.items() if type_ == VECTOR]}
+    types = seat.senses | seat.noise | seat.language.actions
+    vectors = [name for name, type_ in types.items() if type_ == VECTOR]
+    choice = {"choice": [seat.role.choice] if seat.role.choice else []} if seat.memory_names else {}
+    return {"actions": list(seat.role.actions), "vectors": vectors} | choice
 
 
 def stored_language(strategy: Strategy, described: Mapping[str, Any]) -> Language:
-    """From `describe_language`. It lacks the game's own functions."""
+    """From `describe_language`. It lacks memory, and the game's own functions."""
     vectors = {*described["vectors"], "noise_vector"}
     inputs, outputs = (
         {name: VECTOR if name in vectors else NUMBER for name in _identifiers(names)}
@@ -31,13 +35,13 @@ def stored_language(strategy: Strategy, described: Mapping[str, Any]) -> Languag
     return Language(inputs, outputs)
 
 
-def untyped_language(strategy: Strategy) -> Language:
-    """From the program's text alone. It takes vectors for numbers, so it can print a program but not run one."""
+def untyped_language(strategy: Strategy, member: Member) -> Language:
+    """From one program's text alone. It takes vectors for numbers, so it can print the program but not run it."""
     senses: dict[str, None] = {}
     calls: dict[tuple[str, int], None] = {}
-    named: set[str] = set()
+    named = set(_identifiers(list(member.memory)))
     used: set[str] = set()
-    for name, text in strategy.program.items():
+    for name, text in member.program.items():
         nodes = _nodes(text)
         functions = {n.func: len(n.args) for n in nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Name)}
         calls |= {(function.id, count): None for function, count in functions.items()}
@@ -46,7 +50,9 @@ def untyped_language(strategy: Strategy) -> Language:
         used |= named.intersection(words)
         named.add(name)
     # Evolution never reuses an action in a later line. A person may, so then every line is given.
-    outputs = [name for name in _identifiers(list(strategy.program)) if name not in used or not strategy.senses]
+    writes = {*member.memory, *(NEXT + name for name in member.memory)}
+    lines = [name for name in _identifiers(list(member.program)) if name not in writes]
+    outputs = [name for name in lines if name not in used or not strategy.senses]
     usual = {(primitive.name, len(primitive.arguments)): primitive for primitive in reversed(PRIMITIVES)}
     if not strategy.senses:  # nor does evolution divide a vector
         usual["/", 2] = Primitive.of(divide_number_or_vector, "/")
@@ -55,9 +61,10 @@ def untyped_language(strategy: Strategy) -> Language:
     for name, count in calls:
         if name not in known and 1 <= count <= OPERANDS:
             primitives.append(Primitive(name, _GameFunction(name), (NUMBER,) * count, NUMBER, 0))
-    if len(senses) + len(primitives) > 30_000:  # a symbol has 16 bits
+    if len(senses) + len(member.memory) + len(primitives) > 30_000:  # a symbol has 16 bits
         raise ArenaError(f"'{strategy.name}' uses more than the limit of 30,000 names.")
-    return Language(dict.fromkeys(senses, NUMBER), dict.fromkeys(outputs, NUMBER), primitives)
+    memory = dict.fromkeys(member.memory, NUMBER)
+    return Language(dict.fromkeys(senses, NUMBER), dict.fromkeys(outputs, NUMBER), primitives, memory=memory)
 
 
 def divide_number_or_vector(a: Any, b: Any) -> Any:

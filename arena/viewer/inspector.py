@@ -50,7 +50,9 @@ class Inspector:
         seat, who = snapshot.engine.seats[self.side], (self.side, self.player)
         if timeline is not self._timeline and timeline.entry.episode:
             self._timeline = timeline
-            self._outline = Outline(seat.language, timeline.entry.strategies[self.side].program)
+            self._member = member = timeline.entry.strategies[self.side].member(self.player)
+            language = member.language(snapshot.engine.with_memory(0).seats[self.side].language)
+            self._outline = Outline(language, member.program)
             self.axes = vector_axes(timeline.entry.episode, self.side)
         actions = snapshot.actions(*who)
         choice = seat.role.choice
@@ -62,8 +64,11 @@ class Inspector:
         if choice and scripted:
             title = f"Rates each {choice}" + (", at its last turn" if own_turn < step else "")
             sections.append(Section(title, self._ratings(snapshot, choice, option), 2))
-        program = self._outline.rows(senses) if scripted else []
+        memory = snapshot.memory(*who, self._member.memory) if scripted else {}
+        program = self._outline.rows(senses | memory) if scripted else []
         read = set().union(*(row.reads for row in program if row.taken))
+        if memory:
+            sections.append(Section("Remembers", [Row(0, name, x, name in read) for name, x in memory.items()], 2))
         sensed = [Row(0, name, value, not scripted or name in read) for name, value in senses.items()]
         about = f", for {choice} {seat.role.options[option]}" if choice else ""
         shown = [row for row in sensed if row.taken or row.text not in seat.noise]

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from arena.gp.evaluate import evaluate_tree
 from arena.gp.language import Language
-from arena.gp.parsing import Tree, parse_parts
+from arena.gp.parsing import Tree, output_lines, parse_parts
 from arena.lanes.value import Number, Value
 from arena.lanes.vec import Vec
 
@@ -35,9 +35,10 @@ class Outline:
     def __init__(self, language: Language, lines: Mapping[str, str]) -> None:
         self.language = language
         self._lines, self._trees = parse_parts(language, lines)
+        self._outputs = output_lines(language, lines)
 
     def rows(self, senses: Mapping[str, Number]) -> list[Row]:
-        """The actions come first, and then the named values from last to first, so that detail follows gist."""
+        """Actions and registers come first, then the named values from last to first, so that detail follows gist."""
         self._senses = {name: _lifted(value) for name, value in senses.items()}
         self._values: dict[Tree, Number] = {}
         blocks = {}
@@ -46,13 +47,13 @@ class Outline:
             if isinstance(node, ast.IfExp):
                 first, rest = Row(0, "", self._value(node), True), [*self._rows(node, 1, True)]
             blocks[name] = [replace(first, text=f"{name} = {first.text}"), *rest]
-        needed = set(self.language.outputs)
+        needed = set(self._outputs)
         for name, block in reversed(blocks.items()):
             if name in needed:
                 needed.update(*(row.reads for row in block if row.taken))
             else:
                 block[:] = [replace(row, taken=False) for row in block]
-        order = [*self.language.outputs, *(name for name in reversed(blocks) if name not in self.language.outputs)]
+        order = [*self._outputs, *(name for name in reversed(blocks) if name not in self._outputs)]
         return [row for name in order for row in blocks[name]]
 
     def _rows(self, node: ast.expr, depth: int, taken: bool, word: str = "if", room: int = WIDTH) -> Iterator[Row]:

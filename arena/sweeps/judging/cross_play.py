@@ -6,10 +6,10 @@ from itertools import combinations, zip_longest
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arena.gp.parsing import parse
 from arena.gp.programs import Programs
 from arena.matches.engine import Engine
 from arena.matches.finding import baselines
+from arena.matches.members import Member
 from arena.matches.runner import Runner
 from arena.sweeps.sweep_file import Judging
 from arena.sweeps.trials import Trial
@@ -37,7 +37,7 @@ class CrossPlay:
         programs = []
         for role, scripted in zip(self.roles, self.baselines):
             texts = [text for trial in trials for text in _programs(trial, role)]
-            evolved = [parse(engine.language(role), text) for text in texts]
+            evolved = [Member.evolved(text, engine.language(role).actions).compile(engine, role) for text in texts]
             programs.append(Programs.of(evolved + [strategy.compile(engine) for strategy in scripted.values()]))
         self.runner = Runner(engine, programs, threads)
 

@@ -29,7 +29,9 @@ def _fits(own: Engine, shared: Engine) -> bool:
 def judge_for(file: SweepFile, jobs: Mapping[str, Any]) -> Judge:
     """The games are loaded before the runs, so that a file which is edited meanwhile does not change the judging."""
     game = replace(next(iter(jobs.values())).game, options=file.options)
-    return partial(_judge, file, {name: job.engine for name, job in jobs.items()}, engine_for(game.load()))
+    return partial(
+        _judge, file, {name: job.engine.with_memory(0) for name, job in jobs.items()}, engine_for(game.load())
+    )
 
 
 def _judge(

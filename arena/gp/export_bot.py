@@ -15,40 +15,37 @@ def _kept(x):
         return type(x)(_kept(x.x), _kept(x.y))
     return max(-{LARGEST}, min(x, {LARGEST})) if abs(x) >= {SMALLEST} else 0.0'''
 
-_BOT = f'''\
-class Bot:
-    """Make a new one for each player and episode."""
+_BOT = '''\
+class Bot{suffix}:
+    """Make a new one for each player and episode, and set `player` to its index in the team."""
 
     player = 0
-    memory = None
 
-    def _run(self, senses):
-        program, starts = _PROGRAMS.get(self.player) or _PROGRAMS[None]
-        actions = program(**senses | (self.memory or starts))
-        return actions, {{name: _kept(actions.pop("{NEXT}" + name)) for name in starts}}
+    def __init__(self):
+        self.memory = None
+        self._writes = []
 
     def act(self, /, **senses):
-        actions, self.memory = self._run(senses)
-        return actions'''
+        program, starts = _PROGRAMS{suffix}.get(self.player) or _PROGRAMS{suffix}[None]
+        actions = program(**senses | (self.memory or starts))
+        written = {{name: _kept(actions.pop("{next}" + name)) for name in starts}}
+{ending}'''
 
-_CHOOSE = '''
+_WITHOUT_CHOICE = """\
+        self.memory = written
+        return actions"""
 
-    def choose(self, legal, **senses):
-        """For a game with a Choice. Only the option that is taken changes the memory."""
-        best, highest = 0, None
-        results = []
-        for option, is_legal in enumerate(legal):
-            results.append(self._run({{k: v[option] if isinstance(v, list) else v for k, v in senses.items()}}))
-            rating = max(-3e38, results[option][0]["{choice}"])
-            if is_legal and (highest is None or rating > highest):
-                best, highest = option, rating
-        actions, self.memory = results[best]
-        return actions | {{"{choice}": best}}'''
+_WITH_CHOICE = '''\
+        self._writes.append(written){unless}
+        return actions
 
-_CANNOT_CHOOSE = """
+    def chose(self, option):
+        """Call it once `act` has rated every option in order. Only the option that is taken changes the memory."""
+        self.memory, self._writes = self._writes[option], []'''
 
-    def choose(self, legal, **senses):
-        raise NotImplementedError("This game has a Choice. Export the strategy again, with --game FILE.")"""
+_UNLESS_NO_CHOICE = """
+        if "legal" not in senses:  # which Arena gives only in a game with a Choice
+            self.chose(0)"""
 
 
 class Part(NamedTuple):
@@ -57,8 +54,8 @@ class Part(NamedTuple):
     starts: Starts
 
 
-def to_bot(parts: Mapping[int | None, Part], choices: list[str], suffix: str = "") -> str:
-    """`parts` are by the player's number, with None for all the others. `choices` has the actions that may be one.
+def to_bot(parts: Mapping[int | None, Part], has_choice: bool | None, suffix: str = "") -> str:
+    """`parts` are by the player's number, with None for all the others. `has_choice` is None if it is unknown.
 
     `suffix` ends the names that are defined, so that one module can hold the bots of several roles.
     """
@@ -73,6 +70,6 @@ def to_bot(parts: Mapping[int | None, Part], choices: list[str], suffix: str = "
         rows.append(f"    {None if number is None else number - 1}: ({name}, {{{memory}}}),\n")
     table = "# By the player's index, with None for any other: its program, and what its registers start at.\n"
     table += f"_PROGRAMS{suffix} = {{\n{''.join(rows)}}}"
-    choose = _CHOOSE.format(choice=choices[0]) if len(choices) == 1 else _CANNOT_CHOOSE if choices else ""
-    bot = _BOT.replace("class Bot", f"class Bot{suffix}").replace("_PROGRAMS", f"_PROGRAMS{suffix}")
-    return module_source(definitions, [*functions, table, _KEPT, bot + choose]) + "\n"
+    ending = _WITH_CHOICE.format(unless="" if has_choice else _UNLESS_NO_CHOICE)
+    bot = _BOT.format(suffix=suffix, next=NEXT, ending=_WITHOUT_CHOICE if has_choice is False else ending)
+    return module_source(definitions, [*functions, table, _KEPT, bot]) + "\n"

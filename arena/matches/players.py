@@ -1,7 +1,7 @@
 """Players: whatever acts for one side. To add a kind, subclass `Player` and write `act`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import Any
 
@@ -22,6 +22,8 @@ class Player(ABC):
 
     rows = 0
     """The rows of memory that its seat must have, if the senses and actions are not enough."""
+    parts: Sequence["PlayerLike"] = ()
+    """The players that it acts through, so that its seat can be given the memory that they need."""
 
     def for_seat(self, engine: Engine, index: int) -> "Player":
         """The object that will fill this seat. It is a copy, so that one player can fill several seats at once."""
@@ -43,6 +45,7 @@ def seated(player: PlayerLike, engine: Engine, index: int) -> Player:
     """The player as it will fill seat `index`."""
     if isinstance(player, Player):
         return player.for_seat(engine, index)
+    player = engine.seats[index].padded(player)
     if engine.has_plain_primitives:
         return NumpyStrategyPlayer(engine, player)
     return StrategyPlayer(engine, index, player)
@@ -92,6 +95,7 @@ class SteeredPlayer(Player):
 
     def __init__(self, mates: PlayerLike | None = None) -> None:
         self._mates = IdlePlayer() if mates is None else mates
+        self.parts = [self._mates]
 
     def for_seat(self, engine: Engine, index: int) -> Player:
         player = copy(self)

@@ -91,8 +91,8 @@ class _Parsed(NamedTuple):
     """As `Strategy.members` has them."""
     has_types: bool
     """Whether the languages tell vectors from numbers, which simplifying needs."""
-    choices: list[str]
-    """The actions that may be a Choice."""
+    has_choice: bool | None = None
+    """None if the game is not at hand."""
 
 
 def _part(member: Member, language: Language) -> Part:
@@ -103,19 +103,18 @@ def _parsed(strategy: Strategy, engine: Engine, role: str) -> _Parsed:
     strategy.compile(engine)  # which explains any fault
     seat = engine.seats[engine.side_of(role)]
     parts = {number: _part(member, member.language(seat.language)) for number, member in strategy.members().items()}
-    return _Parsed(parts, has_types=True, choices=[seat.role.choice] if seat.role.choice else [])
+    return _Parsed(parts, has_types=True, has_choice=bool(seat.role.choice))
 
 
 def _parsed_without_game(strategy: Strategy, described: dict[str, list[str]] | None) -> _Parsed:
-    members, choices = strategy.members(), (described or {}).get("choice")
+    members = strategy.members()
     if described:
         with suppress(ArenaError, KeyError):  # it may call the game's own functions
             language = stored_language(strategy, described)
             parts = {number: _part(member, member.language(language)) for number, member in members.items()}
-            return _Parsed(parts, has_types=True, choices=described["actions"] if choices is None else choices)
+            return _Parsed(parts, has_types=True)
     parts = {number: _part(member, untyped_language(strategy, member)) for number, member in members.items()}
-    actions = dict.fromkeys(action for part in parts.values() for action in part.language.actions)
-    return _Parsed(parts, has_types=False, choices=list(actions) if choices is None else choices)
+    return _Parsed(parts, has_types=False)
 
 
 def _written(strategy: Strategy, parsed: _Parsed, format: str, raw: bool, role: str | None) -> str:
@@ -137,7 +136,7 @@ def _written(strategy: Strategy, parsed: _Parsed, format: str, raw: bool, role: 
     if format == "text":
         text = strategy.to_toml()
     elif strategy.memory or strategy.players:
-        text = to_bot(parts, parsed.choices, suffix)
+        text = to_bot(parts, parsed.has_choice, suffix)
     else:
         text = to_python(parts[None].language, parts[None].program, f"act{suffix}")
     return "".join(f"# {' '.join(note.split())}\n" for note in notes) + text

@@ -21,8 +21,7 @@ def describe_language(seat: Seat) -> dict[str, list[str]]:
     """What a run stores of a role's language, beside its senses."""
     types = seat.senses | seat.noise | seat.language.actions
     vectors = [name for name, type_ in types.items() if type_ == VECTOR]
-    choice = {"choice": [seat.role.choice] if seat.role.choice else []} if seat.memory_names else {}
-    return {"actions": list(seat.role.actions), "vectors": vectors} | choice
+    return {"actions": list(seat.role.actions), "vectors": vectors}
 
 
 def stored_language(strategy: Strategy, described: Mapping[str, Any]) -> Language:

@@ -33,7 +33,7 @@ def test_a_students_file_plays_however_it_was_saved(tmp_path, saved):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2", "Upgrade Arena"),
+        ("format = 1", "format = 3", "Upgrade Arena"),
         ("format = 1", "", "format = 1"),
         ("[program]", "[programme]", "Did you mean 'program'"),
         ('"soccer"', '"pursuit"', "for pursuit, not for soccer"),

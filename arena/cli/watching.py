@@ -45,7 +45,7 @@ def watch(
     role: Annotated[str | None, Option(help="The role whose progress to show.")] = None,
     game: NewRules = None,
     trust: Trust = False,
-    export: Annotated[Path | None, Option(metavar="FILE", help="Write a .gif, .mp4 or .png, with no window.")] = None,
+    export: Annotated[Path | None, Option(metavar="FILE", help="Write a .html, .gif, .mp4 or .png.")] = None,
     width: Annotated[int | None, Option(help="Of the export, in pixels. Default: 1280, or 800 for a GIF.")] = None,
     fps: Annotated[int | None, Option(help="Its pictures a second. Default: 30, or 25 for a GIF.")] = None,
     seconds: Annotated[float | None, Option(help="Cut it short. A PNG shows the last moment.")] = None,

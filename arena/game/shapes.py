@@ -1,8 +1,9 @@
 """What a game draws: plain data in the game's own units, with y pointing up. Later shapes cover earlier ones."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from itertools import zip_longest
 from typing import Any
 
 Point = Iterable[float]
@@ -69,8 +70,26 @@ KINDS = (Disc, Box, Line, Text)
 
 def plain(shape: Shape) -> Shape:
     """A copy in checked, finite, built-in values, which can be compared, stored and drawn."""
-    kind = next(kind for kind in KINDS if isinstance(shape, kind))
-    return kind(**{name: _PLAIN.get(name, _number)(getattr(shape, name)) for name in kind.__dataclass_fields__})
+    kind = type(shape) if type(shape) in KINDS else next(kind for kind in KINDS if isinstance(shape, kind))
+    return kind(**{name: convert(getattr(shape, name)) for name, convert in _FIELDS[kind]})
+
+
+def plain_shapes(drawn: Iterable[Shape] | None, before: Sequence[Shape] = ()) -> list[Shape]:
+    """What `draw` returned, made plain. Most shapes never change, and sharing those of `before` saves time and room."""
+    shapes = [] if drawn is None else list(drawn)
+    if not shapes or not all(isinstance(shape, KINDS) for shape in shapes):
+        raise TypeError("draw() must return a flat list of Disc, Box, Line and Text")
+    return [_plain_or_old(shape, old) for shape, old in zip_longest(shapes, before[: len(shapes)])]
+
+
+def _plain_or_old(shape: Shape, old: Shape | None) -> Shape:
+    try:
+        if old is not None and shape == old:
+            return old
+    except ValueError:  # a point may be an array, which gives no single answer
+        pass
+    new = plain(shape)
+    return old if old is not None and new == old else new
 
 
 def _number(value: Any) -> float:
@@ -110,4 +129,7 @@ _PLAIN: dict[str, Callable[[Any], Any]] = {
     "trail": bool,
     "option": lambda option: None if option is None else int(option),
     "text": _text,
+}
+_FIELDS: dict[type[Shape], list[tuple[str, Callable[[Any], Any]]]] = {
+    kind: [(name, _PLAIN.get(name, _number)) for name in kind.__dataclass_fields__] for kind in KINDS
 }

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,10 @@ from arena.game.interface import Game
 from arena.game.loader import files_of, is_built_in
 from arena.leagues.layout import DESCRIPTION, ENTRANTS, FORMAT, GAME, PAGE, files_of_league
 from arena.leagues.page import Commands, write_league_page
+from arena.leagues.recording import record_matches
 from arena.leagues.standings import League, Standing
+from arena.matches.engine import engine_for
+from arena.matches.players import PlayerLike
 from arena.pages.page import write_csv
 from arena.store.files import MAX_RECORD_BYTES, check_format, claim_folder, read_document, replacing, write_text
 from arena.store.folders import replacing_files
@@ -50,8 +53,16 @@ def claim_league_folder(folder: Path, overwrite: bool) -> None:
     claim_folder(folder, DESCRIPTION, overwrite)
 
 
-def write_league(folder: Path, league: League, game: Game) -> None:
-    """The folder must have been claimed. If a write fails, any earlier results in it stay whole."""
+def write_league(
+    folder: Path, league: League, game: Game, players: Sequence[PlayerLike] | None = None, record: int | None = None
+) -> None:
+    """The folder must have been claimed. If a write fails, any earlier results in it stay whole.
+
+    `players` are in the order of the standings, and `record` is how many of their matches the page is to show.
+    """
+    engine = engine_for(game)
+    players = players or [strategy.compile(engine) for strategy in league.strategies]
+    recorded = record_matches(league, engine, players, record)
     earlier = files_of_league(folder)
     # Replay commands hold no full path. What cannot be named from the working folder is named from the league's own.
     from_working_folder = _is_near(folder)
@@ -82,7 +93,7 @@ def write_league(folder: Path, league: League, game: Game) -> None:
             with replacing(new / GAME / name) as file:
                 file.write(content)
         _write_tables(new, league, commands)
-        write_league_page(new / PAGE, league, commands)
+        write_league_page(new / PAGE, league, commands, recorded)
 
 
 def _is_near(path: Path) -> bool:

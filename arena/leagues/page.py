@@ -1,6 +1,7 @@
 """A league's HTML page."""
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,15 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
+from arena.leagues.recording import RecordedMatch
 from arena.leagues.standings import Duel, League
 from arena.pages.page import data_uri, win_colours, write_page
+from arena.pages.player import player_script
 
 FIRST_EPISODE = 1
-_MOST_NUMBERED = 24
+_MOST_NUMBERED = 32
 """A cross-table with more columns than this, or twice as many rows, is a map of colours."""
 _MOST_LABELS = 40
 _TREE_ROUNDS = 5
-"""A bracket's last rounds are drawn as a tree, and any before them are listed."""
+"""A bracket's last rounds are drawn as a tree. Any before them are listed, as all are on a narrow screen."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,8 @@ class _Branch(NamedTuple):
     """The duel that each rival came from, if it had one."""
 
 
-def write_league_page(path: Path, league: League, commands: Commands) -> Path:
+def write_league_page(path: Path, league: League, commands: Commands, recorded: Sequence[RecordedMatch]) -> Path:
+    """The page is for publishing, so it holds nothing of any entrant's source."""
     rows, columns = league.places(league.roles[0]), league.places(league.roles[-1])
     return write_page(
         path,
@@ -52,9 +56,15 @@ def write_league_page(path: Path, league: League, commands: Commands) -> Path:
         brackets={role: _bracket(league, role) for role in league.winners},
         first_episode=FIRST_EPISODE,
         commands=commands,
+        # A reason's later lines quote the entry.
+        rejected=[(entry.name, entry.reason.partition("\n")[0]) for entry in league.rejected],
+        recorded=recorded,
+        player_script=player_script(),
         data={
             "names": [standing.name for standing in league.standings],
             "matches": [number for m in league.matches for number in (m.a, m.b, m.wins_a, m.draws, m.wins_b)],
+            "rows": rows,
+            "columns": columns,
             "commands": vars(commands),
         },
     )
@@ -85,8 +95,9 @@ def _bracket(league: League, role: str) -> dict[str, Any]:
         return _Branch(duel, [branch(feeder) if feeder else None for feeder in earlier])
 
     last_names = {rounds: "Final", rounds - 1: "Semi-finals", rounds - 2: "Quarter-finals"}
+    named = {number: last_names.get(number, f"Round {number}") for number in range(1, rounds + 1)}
     return {
         "tree": branch(duels[-1]),
-        "headings": [last_names.get(number, f"Round {number}") for number in range(first_drawn, rounds + 1)],
-        "listed": {number: [duel for duel in duels if duel.round == number] for number in range(1, first_drawn)},
+        "headings": [named[number] for number in range(first_drawn, rounds + 1)],
+        "rounds": {named[number]: [duel for duel in duels if duel.round == number] for number in reversed(named)},
     }

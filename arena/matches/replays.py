@@ -75,7 +75,7 @@ def write_replay(path: Path, game: str, seed: int, episodes: int, recordings: It
         file.write(b"arena replay %d\n" % FORMAT)
         with lzma.open(file, "wb") as packed:
             packed.write(Heading(game=game, seed=seed, episodes=episodes).model_dump_json().encode() + b"\n")
-            for episode in map(_encode, recordings):
+            for episode in map(encode_episode, recordings):
                 line = json.dumps(episode, separators=(",", ":")).encode() + b"\n"
                 check(sum(frame[2] for frame in episode["frames"]), MAX_SHAPES, "shapes an episode")
                 check(len(line), MAX_EPISODE_BYTES, "bytes an episode")
@@ -84,7 +84,8 @@ def write_replay(path: Path, game: str, seed: int, episodes: int, recordings: It
         check(file.tell(), MAX_FILE_BYTES, "bytes")
 
 
-def _encode(recording: Recording) -> dict[str, Any]:
+def encode_episode(recording: Recording) -> dict[str, Any]:
+    """Ready for JSON. pages/templates/player-episode.js reads it too."""
     unit, frames, winner = _unit(recording.view), [], None
     looks: dict[tuple[tuple[str, Any], ...], int] = {}
     shown: dict[int, tuple[Shape, list[int]]] = {}

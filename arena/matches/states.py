@@ -1,6 +1,6 @@
 """Keeps a game's state between steps."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import is_dataclass
 from typing import Any
@@ -17,6 +17,7 @@ from arena.lanes.overflow import INT32, UNSIGNED, WRAPPED, Doubt
 from arena.lanes.parts import field_of, is_leaf, map_leaves, parts_of, path_to, rebuilt, walk
 from arena.lanes.structures import any_of, leaves, where
 from arena.lanes.value import Flag, Number, Value, as_value, bare, kind_of, select
+from arena.lanes.vec import Vec
 from arena.lanes.views import candidates, same_object
 from arena.matches.shared_objects import Pair, objects_in
 
@@ -50,6 +51,7 @@ class StateRows:
         self._doubt_rows: dict[str, int] = {}
         self._pair_rows: dict[str, dict[str, int]] = {}  # by the later path, and then the earlier
         self.widen(example)
+        self._load_whole = self._loader("state", self.example)
 
     def _take(self, rows: int) -> int:
         self.end += rows
@@ -108,7 +110,7 @@ class StateRows:
 
     def load(self, memory: Memory) -> Any:
         if not self._pair_rows:
-            return map_leaves(lambda path, leaf: self._load_leaf(memory, path, leaf), "state", self.example)
+            return self._load_whole(memory)
         loaded: dict[str, Any] = {}
 
         def load_part(path: str, model: Any) -> Any:
@@ -122,6 +124,16 @@ class StateRows:
             return part
 
         return load_part("state", self.example)
+
+    def _loader(self, path: str, model: Any) -> Callable[[Memory], Any]:
+        """Takes the example apart once. Doing so at every load was most of the cost of recording an episode."""
+        if is_leaf(model):
+            return lambda memory: self._load_leaf(memory, path, model)
+        loaders = {key: self._loader(path_to(path, model, key), part) for key, part in parts_of(model).items()}
+        if type(model) is Vec:
+            load_x, load_y = loaders.values()
+            return lambda memory: Vec(load_x(memory), load_y(memory))
+        return lambda memory: rebuilt(model, {key: load(memory) for key, load in loaders.items()})
 
     def _load_leaf(self, memory: Memory, path: str, model: Any) -> Any:
         row, kind = self.rows[path], self.kinds[path]

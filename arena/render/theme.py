@@ -1,4 +1,4 @@
-"""Colours and type. The sides are sky blue and orange, which all common kinds of colour blindness tell apart."""
+"""The window's colours and type."""
 
 from functools import lru_cache
 from importlib.util import find_spec
@@ -6,27 +6,15 @@ from pathlib import Path
 
 import pygame
 
+from arena.game.palette import NAMED, SIDES, Rgb
 from arena.game.shapes import Colour
-
-Rgb = tuple[int, int, int]
 
 BACKGROUND = (14, 19, 27)
 CARD = (24, 32, 44)
 RULE = (48, 61, 80)
 FAINT = (98, 113, 134)
 MUTED = (152, 166, 186)
-TEXT = (238, 242, 247)
-ACCENT = (255, 241, 168)
-SIDES = ((86, 184, 255), (255, 150, 48))
-NAMED = {
-    "field": (25, 66, 62),
-    "stripe": (21, 57, 55),
-    "line": (126, 168, 160),
-    "wall": (88, 104, 124),
-    "ball": (255, 255, 255),
-    "text": TEXT,
-    "accent": ACCENT,
-}
+TEXT, ACCENT = NAMED["text"], NAMED["accent"]
 _FACES = {"plain": "DejaVuSans.ttf", "bold": "DejaVuSans-Bold.ttf", "code": "DejaVuSansMono.ttf"}
 
 

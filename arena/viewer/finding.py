@@ -89,16 +89,23 @@ def export_show(
     seconds: float | None = None,
     overwrite: bool = False,
 ) -> None:
-    """A clip of one episode, or of its first `seconds`. A PNG is that clip's last picture."""
+    """A page or a clip of one episode, or of its first `seconds`. A PNG is that clip's last picture."""
     kind = path.suffix.lower()
-    if kind not in _DEFAULTS:
-        raise ArenaError(f"Cannot export to '{path.name}'. End the name with .gif, .mp4 or .png.")
+    if kind not in (*_DEFAULTS, ".html"):
+        raise ArenaError(f"Cannot export to '{path.name}'. End the name with .html, .gif, .mp4 or .png.")
+    if kind == ".html" and (width, fps) != (None, None):
+        raise ArenaError("A page fits the screen that shows it. Leave out --width and --fps.")
     if show.humans:
         raise ArenaError("A human needs the window, so a match with one cannot be exported. Leave out --export.")
     check_range("width", width, 160, 4096)
     check_range("fps", fps, 1, 50 if kind == ".gif" else 120)  # browsers slow a faster GIF down
     check_range("seconds", seconds, 0, math.inf)
     claim_file(path, overwrite)
+    if kind == ".html":
+        from arena.viewer.web import write_match_page  # the window has no use for templates
+
+        write_match_page(path, show, episode, speed, seconds)
+        return
     width, fps = width or _DEFAULTS[kind][0], fps or _DEFAULTS[kind][1]
     recordings = [entry.recording for entry in show.entries(episode)]
     shown = scenes(recordings, fps, speed, seconds)

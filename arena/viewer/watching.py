@@ -1,7 +1,8 @@
-"""`arena.watch`: open the window, or export what it would show."""
+"""`arena.watch`: open the window, or put what it would show in a file or a notebook."""
 
+import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -18,6 +19,14 @@ class Watched:
     seed: int
     episode: int
     file: Path | None
+
+
+@dataclass(frozen=True)
+class WatchedInNotebook(Watched):
+    html: str = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return self.html
 
 
 def watch(
@@ -42,12 +51,14 @@ def watch(
     fps: int | None = None,
     seconds: float | None = None,
     overwrite: bool = False,
+    window: bool = False,
 ) -> Watched:
     """`what` is a replay, a run folder, or a game followed by two strategies, of which one may be "human".
 
     `view`, `generations`, `opponent` and `role` are for a run, as are `game`, which replaces its rules, and `trust`,
-    which allows the game code that it carries. `export` names a .gif, .mp4 or .png file to write in place of opening
-    the window, and `width`, `fps` and `seconds` shape it.
+    which allows the game code that it carries. `export` names a .html, .gif, .mp4 or .png file to write in place of
+    opening the window, and `width`, `fps` and `seconds` shape it. In a notebook the result plays the episode under its
+    cell, unless a human plays or `window` is set.
     """
     check_range("speed", speed, SPEEDS[0], SPEEDS[-1])
     show = find_show(what, a, b, options=options, seed=seed, threads=threads, mates=mates,
@@ -63,8 +74,17 @@ def watch(
         return Watched(show.seed, episode, path)
     if (width, fps, seconds) != (None, None, None):
         raise ArenaError("--width, --fps and --seconds shape an exported file. Add --export FILE, or leave them out.")
+    if _in_notebook() and not window and not show.humans:
+        from arena.viewer.web import html_of
+
+        return WatchedInNotebook(show.seed, episode, None, str(html_of(show, episode, speed)))
     if not has_display():
         fix = "A human needs one; other matches take --export" if show.humans else "Add --export"
-        raise ArenaError(f"There is no display to open a window on. {fix} match.gif (or .mp4, or .png).")
+        raise ArenaError(f"There is no display to open a window on. {fix} match.html (or .gif, .mp4 or .png).")
     open_window(show, episode, speed)
     return Watched(show.seed, episode, None)
+
+
+def _in_notebook() -> bool:
+    """IPython in a terminal has no kernel."""
+    return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")

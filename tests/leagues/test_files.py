@@ -1,10 +1,8 @@
 import csv
-import html
 import os
 import re
 import shlex
 import shutil
-import subprocess
 
 import pytest
 from hands import write_hand
@@ -79,25 +77,3 @@ def test_results_are_replaced_only_when_asked_and_the_users_files_stay(cli, game
     assert cli("league", game, "random", "stone", "--out", "out", "--overwrite").code == 0
     assert own.exists()
     assert len(list(own.parent.iterdir())) == 3
-
-
-_CLICK_ON_THE_LAST_MATCH = """<script>
-const cell = [...document.querySelectorAll("td[data-pair]")].at(-1), target = cell ?? map;
-const box = target.getBoundingClientRect(), clientX = box.right - box.width * 1.5 / names.length;
-target.dispatchEvent(new MouseEvent("click", {bubbles: true, clientX, clientY: box.bottom - 3}));
-</script>"""
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-@pytest.mark.parametrize("count", [4, 30])
-def test_a_click_on_the_page_gives_the_command_in_the_csv(game, tmp_path, count):
-    league = arena.league(game, strategies([f"n{n:02}" for n in range(count)]), out=tmp_path / "out")
-    page = tmp_path / "clicked.html"
-    page.write_bytes((league.folder / "report.html").read_bytes() + _CLICK_ON_THE_LAST_MATCH.encode())
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync"
-    flags += " --disable-component-update" + " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = ["chromium", *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", page.as_uri()]
-    shown = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
-    (match,) = (row for row in rows(league.folder / "matches.csv") if (row["a"], row["b"]) == ("n00", "n01"))
-    assert html.unescape(re.search('id="command">(.*?)<', shown)[1]) == match["watch"]
-    assert "won 0, drew 0, lost 16" in shown

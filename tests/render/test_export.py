@@ -1,5 +1,4 @@
 import gc
-import io
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +12,7 @@ from viewer_games import sliders
 
 from arena import ArenaError
 from arena.matches.recordings import Frame
-from arena.render.clips import clip_bytes
+from arena.render.clips import pixels_of
 from arena.render.encoders import write_mp4
 from arena.render.film import pictures, scenes
 from arena.viewer.finding import find_show
@@ -41,10 +40,10 @@ def test_an_mp4_of_odd_width(cli, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.mp4", "sliders.py"]
 
 
-def test_a_clip_for_a_page(tmp_path):
+def test_a_picture_with_awkward_names(tmp_path):
     episode = find_show(sliders(tmp_path), "eager", "shy").entries(1)[0].episode
-    clip = Image.open(io.BytesIO(clip_bytes(episode, ("<b>\0\n" * 99, ""), 200)))
-    assert (clip.format, clip.width, clip.n_frames) == ("GIF", 200, 50)
+    pixels = pixels_of(episode, ("<b>\0\n" * 99, ""), 200)
+    assert pixels.shape[1:] == (200, 3) and pixels.std() > 10
 
 
 def test_an_export_holds_only_a_trails_worth_of_frames(tmp_path):

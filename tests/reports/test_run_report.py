@@ -57,7 +57,7 @@ def test_a_report_is_self_contained_and_leaves_the_run_alone(cli, game, tmp_path
     del before[run / "run-files.txt"]  # it lists the report too
     assert all(path.read_bytes() == content for path, content in before.items())
     page = (run / "report.html").read_text(encoding="utf-8")
-    assert all(text in page for text in ("R&amp;D", "&lt;b&gt;x", "data:image/gif", "<b>hand</b> = ", "answer"))
+    assert all(text in page for text in ("R&amp;D", "&lt;b&gt;x", "<arena-player", "<b>hand</b> = ", "answer"))
     assert not re.search(r'(src|href)="(?!data:|#)|url\((?!#)', page)
     assert len(rows(run / "report" / "generations.csv")) == 6
     assert len(rows(run / "report" / "ancestors.csv")) == 9

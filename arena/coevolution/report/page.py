@@ -13,11 +13,12 @@ from arena.coevolution.report.notices import Notice
 from arena.errors import ArenaError
 from arena.matches.episode import Episode
 from arena.matches.finding import baselines
-from arena.pages.page import COLOURS, data_uri, write_page
-from arena.render.clips import clip_bytes
+from arena.matches.recordings import record
+from arena.pages.page import COLOURS, write_page
+from arena.pages.player import pack, players
 from arena.store.paths import without_full_paths
 
-_CLIP_WIDTH = 520
+_CLIP_SECONDS = 120
 _POINTS = "share of points"
 _PALE = ("#2563c955", "#e0701a55")
 
@@ -100,7 +101,7 @@ def _clip(diagnosis: Diagnosis) -> dict[str, Any]:
         programs.append(baselines(engine, role)[hardest].compile(engine))
         names = ["champion", hardest]
     try:
-        clip = clip_bytes(Episode(engine, programs, diagnosis.seed), (names[0], names[1]), _CLIP_WIDTH)
+        clip = pack(record(Episode(engine, programs, diagnosis.seed), names), _CLIP_SECONDS)
     except ArenaError as error:  # a game that cannot be drawn yet still gets its report
         return {"names": names, "problem": without_full_paths(str(error), engine.game.path or diagnosis.run.folder)}
-    return {"names": names, "uri": data_uri(clip, "image/gif")}
+    return {"names": names, "player": players([clip])}

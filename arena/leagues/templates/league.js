@@ -1,8 +1,8 @@
-// Shows the result and the replay command of a chosen pair. Names reach the page only as textContent.
+// Lists an entrant's matches, and plays the one that is chosen. Names reach the page only as textContent.
 const byId = (id) => document.getElementById(id);
-const { names, matches, commands } = JSON.parse(byId("data").textContent);
-const [row, column, episode, map, tip] = ["row", "column", "episode", "map", "tip"].map(byId);
-const [rows, columns] = [row, column].map((select) => [...select.options].map((option) => +option.value));
+const { names, matches, rows, columns, commands } = JSON.parse(byId("data").textContent);
+const [dialog, player, entrant, episode, map, tip] = ["match", "player", "entrant", "episode", "map", "tip"].map(byId);
+let chosen;
 
 // Five numbers a match: A, B, A's wins, draws, B's wins.
 const starts = new Int32Array(names.length ** 2).fill(-1);
@@ -10,34 +10,66 @@ for (let at = 0; at < matches.length; at += 5) {
   starts[matches[at] * names.length + matches[at + 1]] = starts[matches[at + 1] * names.length + matches[at]] = at;
 }
 
+// As `first` sees it, or null if the two never met.
 function matchOf(first, second) {
-  const at = starts[first * names.length + second];
-  if (at < 0) return { result: "did not meet" };
-  const [a, b, winsA, draws, winsB] = matches.slice(at, at + 5);
+  const at = second < names.length ? starts[first * names.length + second] : -1;
+  if (!(at >= 0)) return null;
+  const [a, b, winsA, drew, winsB] = matches.slice(at, at + 5);
   const [won, lost] = a === first ? [winsA, winsB] : [winsB, winsA];
-  const command = [commands.start, commands.entrants[a], commands.entrants[b], commands.end].join(" ");
-  return { result: `won ${won}, drew ${draws}, lost ${lost}`, command };
+  return {
+    won,
+    drew,
+    lost,
+    result: `won ${won}, drew ${drew}, lost ${lost}`,
+    command: [commands.start, commands.entrants[a], commands.entrants[b], commands.end].join(" "),
+    recording: byId(`recording-${a}-${b}`),
+  };
 }
 
-function show() {
-  const { result, command } = matchOf(+row.value, +column.value);
-  const number = Math.min(Math.max(Math.round(+episode.value), +episode.min), +episode.max);
-  byId("result").textContent = result;
-  byId("command").textContent = command ? `${command} ${number}` : "There is no match to replay.";
-  byId("copy").disabled = !command;
+function listOpponents() {
+  const first = Number(entrant.value);
+  const links = names.flatMap((name, second) => {
+    const match = matchOf(first, second);
+    if (!match) return [];
+    const [link, label, result, bar] = ["a", "b", "small", "i"].map((tag) => document.createElement(tag));
+    const share = (episodes) => `${(100 * episodes) / (match.won + match.drew + match.lost)}%`;
+    link.href = `#match-${first}-${second}`;
+    link.dataset.pair = [first, second];
+    link.classList.toggle("recorded", Boolean(match.recording));
+    label.textContent = name;
+    result.textContent = match.result;
+    bar.style.cssText = `--won: ${share(match.won)}; --not-lost: ${share(match.won + match.drew)}`;
+    link.append(label, result, bar);
+    return [link];
+  });
+  byId("opponents").replaceChildren(...links);
+}
+
+function showCommand() {
+  const number = Math.min(Math.max(Math.round(episode.value), episode.min), episode.max);
+  byId("command").textContent = `${chosen.command} ${number}`;
   byId("copy").textContent = "Copy command";
-  document.querySelector("td.chosen")?.classList.remove("chosen");
-  document.querySelector(`td[data-pair="${row.value},${column.value}"]`)?.classList.add("chosen");
-  if (map) {
-    const [width, height] = [100 / columns.length, 100 / rows.length];
-    byId("marker").style.cssText =
-      `left: ${column.selectedIndex * width}%; top: ${row.selectedIndex * height}%; width: ${width}%; height: ${height}%`;
-  }
 }
 
-function choose(first, second) {
-  [row.value, column.value] = rows.includes(first) ? [first, second] : [second, first];
-  show();
+// The address names the open match, so that a link can lead to it and the Back button closes it.
+async function showAddressedMatch() {
+  const [first, second] = location.hash.match(/^#match-(\d+)-(\d+)$/)?.slice(1).map(Number) ?? [];
+  chosen = matchOf(first, second);
+  if (!chosen) return dialog.close();
+  const { recording, result } = chosen;
+  episode.value = recording?.dataset.episode ?? episode.min;
+  byId("result").textContent = `${names[first]} against ${names[second]}: ${result}`;
+  byId("shown").textContent = recording ? `Episode ${episode.value} of ${episode.max}.` : "This match was not recorded for the page.";
+  byId("replay").open = player.hidden = !recording;
+  showCommand();
+  document.querySelector("td.chosen")?.classList.remove("chosen");
+  document.querySelector(`td[data-pair="${first},${second}"]`)?.classList.add("chosen");
+  tip.hidden = true;
+  if (recording) await player.load(recording.textContent);
+  if (!chosen) return; // it was closed meanwhile
+  if (!dialog.open) dialog.showModal();
+  if (recording) player.play();
+  else player.pause();
 }
 
 function pairUnder(event) {
@@ -49,22 +81,32 @@ function pairUnder(event) {
 
 document.body.addEventListener("click", (event) => {
   const pair = pairUnder(event);
-  if (!pair) return;
-  choose(...pair);
-  byId("replay").scrollIntoView({ block: "nearest", behavior: "smooth" });
+  if (pair && !event.target.closest("a") && matchOf(...pair)) location.hash = `match-${pair.join("-")}`;
+  if (event.target.dataset.entrant) {
+    entrant.value = event.target.dataset.entrant;
+    listOpponents();
+  }
 });
 document.body.addEventListener("mousemove", (event) => {
-  const pair = pairUnder(event);
+  const pair = event.target.closest("#opponents, .feature") ? null : pairUnder(event);
   tip.hidden = !pair;
   if (!pair) return;
-  tip.textContent = `${names[pair[0]]} against ${names[pair[1]]}\n${matchOf(...pair).result}`;
+  tip.textContent = `${names[pair[0]]} against ${names[pair[1]]}\n${matchOf(...pair)?.result ?? "did not meet"}`;
   tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20)}px`;
   tip.style.top = `${event.clientY + 16}px`;
 });
-for (const control of [row, column, episode]) control.addEventListener("input", show);
+dialog.addEventListener("pointerdown", (event) => event.target === dialog && dialog.close()); // the backdrop
+dialog.addEventListener("close", () => {
+  player.pause();
+  if (location.hash.startsWith("#match-")) history.replaceState(null, "", location.href.split("#")[0]);
+});
 byId("copy").addEventListener("click", async () => {
   getSelection().selectAllChildren(byId("command"));
   await navigator.clipboard.writeText(byId("command").textContent);
   byId("copy").textContent = "Copied";
 });
-choose(Math.min(matches[0], matches[1]), Math.max(matches[0], matches[1]));
+episode.addEventListener("input", showCommand);
+entrant.addEventListener("input", listOpponents);
+addEventListener("hashchange", showAddressedMatch);
+listOpponents();
+showAddressedMatch();

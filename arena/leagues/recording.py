@@ -1,0 +1,90 @@
+"""Records an episode of each of a league's matches for its page, within limits that keep the page small."""
+
+import logging
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.errors import ArenaError
+from arena.game.interface import Game
+from arena.gp.programs import Program
+from arena.lanes.operations import LANES
+from arena.leagues.standings import League, MatchResult
+from arena.matches.engine import Engine
+from arena.matches.episode import Episode
+from arena.matches.players import PlayerLike
+from arena.matches.recordings import record
+from arena.matches.rules import WINS
+from arena.matches.starts import episode_starts
+from arena.matches.steppers import stepper_for
+from arena.pages.player import pack
+
+log = logging.getLogger("arena")
+
+ALL_UP_TO = 500
+"""A league of no more matches than this has them all recorded: a round robin of 32."""
+TOP_MATCHES = 120
+"""A larger one has this many: a round robin of its first 16."""
+MAX_SHAPES = 8_000_000
+MAX_BYTES = 12_000_000
+
+
+class RecordedMatch(NamedTuple):
+    a: int
+    b: int
+    episode: int
+    """Numbered from 1."""
+    packed: str
+
+
+def record_matches(
+    league: League, engine: Engine, players: Sequence[PlayerLike], count: int | None = None
+) -> list[RecordedMatch]:
+    """`players` are in the order of the standings. A `count` of matches replaces all the default limits."""
+    if type(engine.game).draw is Game.draw:
+        return []
+    default_count = ALL_UP_TO if len(league.matches) <= ALL_UP_TO else TOP_MATCHES
+    recorded: list[RecordedMatch] = []
+    problems: list[str] = []
+    shapes = size = 0
+    for match in _by_interest(league)[: default_count if count is None else count]:
+        if count is None and (shapes >= MAX_SHAPES or size >= MAX_BYTES):
+            break
+        lineup = [players[match.a], players[match.b]]
+        names = [league.standings[match.a].name, league.standings[match.b].name]
+        try:
+            index = _telling_episode(league, engine, lineup, match)
+            packed = pack(record(Episode(engine, lineup, league.seed, index), names))
+        except ArenaError as error:  # the results stand, though a match cannot be drawn
+            problems.append(str(error))
+            continue
+        recorded.append(RecordedMatch(match.a, match.b, index + 1, packed.text))
+        shapes, size = shapes + packed.shapes, size + len(packed.text)
+    if problems:
+        log.warning("The page cannot show %s of the matches. %s", f"{len(problems):,}", problems[0])
+    return recorded
+
+
+def _by_interest(league: League) -> list[MatchResult]:
+    """A bracket from its final backwards, and otherwise the matches among the highest ranked first."""
+    rounds = {frozenset(pair): duel.round for duel in league.bracket for pair in zip(duel.rivals, duel.opponents)}
+    ranks = [standing.rank for standing in league.standings]
+
+    def order(match: MatchResult) -> tuple[int, ...]:
+        pair = match.a, match.b
+        return -rounds.get(frozenset(pair), 0), *sorted((ranks[place] for place in pair), reverse=True)
+
+    return sorted(league.matches, key=order)
+
+
+def _telling_episode(league: League, engine: Engine, lineup: Sequence[PlayerLike], match: MatchResult) -> int:
+    """The index of the first episode to end as the match did, so that its winner is not shown losing.
+
+    Finding it means playing the match again, so where that is slow it is simply the first.
+    """
+    if not engine.game.compiled or not all(isinstance(player, Program) for player in lineup):
+        return 0
+    starts = episode_starts(league.seed, min(league.episodes, LANES), engine.symmetric)
+    results = stepper_for(engine, lineup).play(starts)
+    return int(np.argmax(results[WINS] - results[WINS + 1] == np.sign(match.wins_a - match.wins_b)))

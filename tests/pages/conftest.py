@@ -1,0 +1,1 @@
+from browsers import browser, visit  # noqa: F401

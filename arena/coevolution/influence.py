@@ -16,7 +16,7 @@ _EPISODES, _UNCOMPILED_EPISODES = 16, 2
 
 def explained(strategy: Strategy, engine: Engine, opponent: PlayerLike) -> Strategy:
     """Readable, and with the senses that matter most against this opponent."""
-    language = engine.with_memory(0).language(strategy.role_in(engine))
+    language = strategy.member(0).language(engine.with_memory(0).language(strategy.role_in(engine)))
     return with_senses_measured(readable(strategy, language), engine, opponent)
 
 

@@ -14,13 +14,12 @@ _MOST_SENSES, _LEAST_SHARE = 5, 0.03
 
 
 def readable(strategy: Strategy, language: Language) -> Strategy:
-    """It plays with the same bits. `language` is the role's, without memory.
+    """It plays with the same bits. `language` has the strategy's own registers.
 
     Only a program as evolution prints it is changed. One with names or comments of its own stays as it is.
     """
     if not strategy.senses or strategy.players:  # only evolution lists the senses
         return strategy
-    language = strategy.member(0).language(language)
     for name, text in strategy.program.items():
         if "#" in text or not (name in language.outputs or re.fullmatch(r"part\d+", name)):
             return strategy

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from arena.game.blame import blame
 from arena.game.interface import Game
-from arena.game.shapes import KINDS, Shape, plain
+from arena.game.shapes import Shape, plain_shapes
 from arena.gp.memory import Starts, recalled
 from arena.lanes.memory import PlainMemory
 from arena.lanes.value import Number
@@ -134,13 +134,10 @@ class Episode(StepSnapshot):
             turn = self.game.turn(self._seen)
         return None if turn is None else int(turn)
 
-    def shapes(self) -> list[Shape]:
+    def shapes(self, before: Sequence[Shape] = ()) -> list[Shape]:
+        """`before` has the shapes of an earlier step. Those that have not changed are used again."""
         with blame(self.game.path):
-            shapes = self.game.draw(self._seen)
-            shapes = [] if shapes is None else list(shapes)
-            if not shapes or not all(isinstance(shape, KINDS) for shape in shapes):
-                raise TypeError("draw() must return a flat list of Disc, Box, Line and Text")
-            return [plain(shape) for shape in shapes]
+            return plain_shapes(self.game.draw(self._seen), before)
 
     def snapshot(self) -> StepSnapshot:
         """A copy of this step's senses and actions, to look at later."""

@@ -70,7 +70,9 @@ class Member(BaseModel):
                 raise ArenaError(f"{name!r:.60} cannot name a register. Use letters, digits and _.")
             if name in taken or NEXT + name in taken or NEXT + name in types:
                 clash = name if name in taken else NEXT + name
-                raise ArenaError(f"The register '{name}' needs another name, as '{clash}' is already in use.")
+                raise ArenaError(
+                    f"The register '{name}' needs another name, as '{clash}' is a sense, action or register."
+                )
         return Language(of_role.inputs, of_role.outputs, of_role.primitives, memory=types) if types else of_role
 
     def compile(self, engine: Engine, role: str) -> Program:

@@ -1,5 +1,7 @@
 import pickle
+import re
 from copy import deepcopy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -185,7 +187,7 @@ LINES = '[program]\ntake = "0"\nsay = "0"\n'
         (LINES + 'n = "wind"\n[memory]\nn = 0', "In 'n'.* must be a number"),
         (LINES + '[memory]\nn = "n + 1"', "what the register starts at"),
         (LINES + "[memory]\nn = nan", "holds numbers from"),
-        (LINES + "[memory]\nwind = 0", "already in use"),
+        (LINES + "[memory]\nwind = 0", "needs another name"),
         (LINES + '[memory]\n"a b" = 0', "cannot name a register"),
         (LINES + "[memory]\n" + "".join(f"n{i} = 0\n" for i in range(33)), "limit of 32 number registers"),
         (LINES + '[players.3.program]\ntake = "0"\nsay = "0"', "has only 2"),
@@ -206,3 +208,30 @@ def test_faults_are_explained(tmp_path, text, message):
 def test_a_game_without_vectors_has_no_vector_registers():
     with pytest.raises(ArenaError, match="has no vectors"):
         strategy(GLIMPSE.game, {"v": [0, 0]}, v="v", move="0").compile(GLIMPSE)
+
+
+def test_the_manuals_examples_play(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "strategies.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```toml\n(format = 2\n.*?)```", page, re.S)
+    assert len(examples) == 2
+    for text in examples:
+        (tmp_path / "mine.toml").write_text(text)
+        wins = arena.play("soccer", tmp_path / "mine.toml", "random", seed=1).wins
+        assert wins[0] > wins[1]
+
+
+def test_an_environments_opponent_remembers_within_each_episode():
+    env = arena.parallel_env(Glimpse, opponent=KEEPER)
+    for seed in range(4):
+        env.reset(seed=seed)
+        while env.agents:
+            env.step({agent: np.zeros(1, np.float32) for agent in env.agents})
+        assert env._episode.scores == pytest.approx((0, 1))
+
+
+def test_a_league_keeps_memory_and_teams_in_its_entrants_files(tmp_path):
+    entrants = [TALKER.model_copy(update={"name": "talker"}), Strategy.team([IDLE, TALKER], "mixed"), "random"]
+    first = arena.league(Turns, entrants, seed=1, threads=1, out=tmp_path / "league")
+    again = arena.league(Turns, sorted((tmp_path / "league" / "entrants").rglob("*.toml")), seed=1, threads=1)
+    assert len(first.standings) == 3
+    assert [(s.name, s.wins) for s in again.standings] == [(s.name, s.wins) for s in first.standings]

@@ -13,7 +13,7 @@ from arena.gp.programs import Program
 from arena.matches.engine import Engine, engine_for
 from arena.matches.game_log import GameRecord
 from arena.matches.game_runs import GameRun
-from arena.matches.measuring import measure
+from arena.matches.measuring import measure, why_unmeasured
 from arena.matches.strategies import Strategy
 
 FIGURES = ("mean_score", "best_score", "win_share", "fitness_ties", "mean_nodes", "best_nodes", "diversity")
@@ -27,6 +27,8 @@ class Champion:
     results: dict[str, BaselineResult]
     """Against each baseline."""
     measures: dict[str, float]
+    unmeasured: str
+    """Why the game's measures could not be taken, if they could not."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ def diagnose(run: GameRun, samples: int | None, episodes: int | None, seed: int,
         strategy = run.champion(role, None if finished else total)
         program = strategy.compile(engine)
         results = against_baselines(engine, side, program, seed, episodes, threads)
-        champions[role] = Champion(strategy, program, results, measure(engine, role, program))
+        unmeasured = why_unmeasured(engine, role, program)
+        champions[role] = Champion(strategy, program, results, measure(engine, role, program), unmeasured)
     return Diagnosis(
         run=run,
         engine=engine,

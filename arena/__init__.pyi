@@ -1,4 +1,5 @@
-from .adapters.parallel_env import parallel_env as parallel_env
+from .adapters.environments import parallel_env as parallel_env
+from .adapters.environments import vector_env as vector_env
 from .authoring.checking import Checked as Checked
 from .authoring.checking import check as check
 from .authoring.checking import describe as describe

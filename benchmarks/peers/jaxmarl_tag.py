@@ -1,9 +1,11 @@
 """JaxMARL's simple_tag, three against one: bare world steps a second, at its best batch size.
 
-There is no policy and no reset, and the actions are drawn before the clock starts.
+There is no policy and no reset, and the actions are drawn before the clock starts. `--cpu-time` counts CPU time.
 """
 
 import json
+import sys
+import time
 
 import jax
 from jaxmarl import make
@@ -12,6 +14,7 @@ from stopwatch import best_of_three
 BATCHES = (8, 16, 32, 128, 1024)
 EPISODE_STEPS = 25
 WORLD_STEPS = 204_800
+CLOCK = time.process_time if "--cpu-time" in sys.argv else time.perf_counter
 
 
 def steps_per_second(batch: int) -> float:
@@ -32,7 +35,7 @@ def steps_per_second(batch: int) -> float:
     def play(carry, actions):
         return jax.lax.map(lambda episode: jax.lax.scan(step, carry, episode), actions)
 
-    seconds, _ = best_of_three(lambda: jax.block_until_ready(play((first_observations, start), actions)))
+    seconds, _ = best_of_three(lambda: jax.block_until_ready(play((first_observations, start), actions)), clock=CLOCK)
     return episodes * EPISODE_STEPS * batch / seconds
 
 

@@ -78,7 +78,7 @@ def test_misuse_is_explained(monkeypatch):
             env.step({env.agents[0]: action})
     with pytest.raises(arena.ArenaError, match="A side is 0, 1"):
         arena.parallel_env("grid-soccer", opponent="random", side=2)
-    monkeypatch.setattr("arena.adapters.parallel_env.find_spec", lambda _: None)
+    monkeypatch.setattr("arena.adapters.environments.find_spec", lambda _: None)
     with pytest.raises(arena.ArenaError, match=r"pip install .*\[pettingzoo\]"):
         arena.parallel_env("grid-soccer")
 

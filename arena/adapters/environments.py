@@ -1,0 +1,86 @@
+"""`arena.vector_env` and `arena.parallel_env`: any game as an environment for reinforcement learning."""
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from arena.errors import ArenaError
+from arena.game.loader import GameLike
+from arena.matches.engine import Engine, Options, engine_of
+from arena.matches.finding import StrategyLike, find_strategies, find_strategy
+
+if TYPE_CHECKING:
+    from arena.adapters.gymnasium_env import ArenaVectorEnv
+    from arena.adapters.learners import Opponent
+    from arena.adapters.pettingzoo_env import ArenaEnv
+
+
+def vector_env(
+    game: GameLike,
+    worlds: int,
+    *,
+    opponent: StrategyLike | None = None,
+    side: int | str | None = None,
+    options: Options = None,
+    shaping: bool = False,
+    autoreset_mode: str = "NextStep",
+    render_mode: str | None = None,
+) -> "ArenaVectorEnv":
+    """A Gymnasium `VectorEnv` of `worlds` episodes at a time, with a row for each learning player.
+
+    Every player learns, unless `opponent` plays one side. `side` is then that of the learners: 0, 1 or a role's name.
+    By default they take the role that the opponent leaves free, and in a one-role game they play both ends in turn.
+    With `shaping`, the rewards include the game's shaping bonus.
+    """
+    _require("gymnasium", "vector_env needs Gymnasium")
+    from arena.adapters.gymnasium_env import ArenaVectorEnv
+    from arena.adapters.learners import Learners
+
+    engine = engine_of(game, options)
+    learners = Learners(engine, worlds, _opponent(engine, opponent, side), shaping, change_ends=side is None)
+    return ArenaVectorEnv(learners, autoreset_mode, render_mode)
+
+
+def parallel_env(
+    game: GameLike,
+    *,
+    opponent: StrategyLike | None = None,
+    side: int | str | None = None,
+    options: Options = None,
+    render_mode: str | None = None,
+) -> "ArenaEnv":
+    """Every player is an agent, unless `opponent` plays one side.
+
+    `side` is then that of the agents: 0, 1 or a role's name. By default it is the first that the opponent leaves free.
+    """
+    _require("pettingzoo", "parallel_env needs PettingZoo")
+    from arena.adapters.learners import Learners
+    from arena.adapters.pettingzoo_env import ArenaEnv
+
+    engine = engine_of(game, options)
+    return ArenaEnv(Learners(engine, 1, _opponent(engine, opponent, side)), render_mode)
+
+
+def _require(package: str, problem: str) -> None:
+    """Each of these packages comes with the extra of its own name."""
+    if find_spec(package) is None:
+        raise ArenaError(f'{problem}. Install it with: pip install "coevolution-arena[{package}]"')
+
+
+def _opponent(engine: Engine, opponent: StrategyLike | None, side: int | str | None) -> "Opponent | None":
+    from arena.adapters.learners import Opponent
+
+    if opponent is None:
+        if side is not None:
+            raise ArenaError("With a side, name the opponent that plays the other, such as opponent='random'.")
+        return None
+    ours = _free_side(engine, opponent) if side is None else engine.side_of(side) if isinstance(side, str) else side
+    if ours not in (0, 1):
+        raise ArenaError(f"A side is 0, 1 or the name of a role, not {side!r}.")
+    seat = 1 - int(ours)
+    theirs = find_strategy(opponent, engine, engine.seats[seat].role.name)
+    return Opponent(seat, theirs.name, theirs.compile(engine))
+
+
+def _free_side(engine: Engine, opponent: StrategyLike) -> int:
+    roles = {strategy.role_in(engine) for strategy in find_strategies(opponent, engine)}
+    return 0 if engine.seats[1].role.name in roles else 1

@@ -33,6 +33,8 @@ COLOURS = ("#2563c9", "#e0701a", "#1a9371", "#a04fc4", "#c9384f", "#8a7420", "#2
 LOSS_TO_WIN = ("#c2500f", "#f0a566", "#f3f1ee", "#7fabe8", "#1c4fa8")
 """The scale of a share of points, from none to all."""
 
+_PHONE_INCHES = 4.4
+
 
 def render(template: str, **values: Any) -> str:
     """base.html needs a `title`. Its macros are in parts.html."""
@@ -101,20 +103,29 @@ def legend(axes: "Axes") -> None:
 
 
 def svg(figure: "Figure") -> Markup:
-    """The figure, ready to go in a page. A dollar sign in a label is a dollar sign."""
+    """The figure, ready to go in a page. A wide one is drawn again for phones, where it would shrink past reading."""
+    width, height = figure.get_size_inches()
+    if width < 2 * _PHONE_INCHES:
+        return _svg(figure, "any")
+    wide = _svg(figure, "wide")
+    figure.set_size_inches(_PHONE_INCHES, height)
+    return wide + _svg(figure, "narrow")
+
+
+def _svg(figure: "Figure", screen: str) -> Markup:
+    """A dollar sign in a label is a dollar sign."""
     from matplotlib import rc_context
     from matplotlib.text import Text
 
     buffer = io.StringIO()
-    style: Any = {"svg.fonttype": "none", "svg.hashsalt": "arena", "text.parse_math": False}
+    style: Any = {"svg.fonttype": "none", "svg.hashsalt": screen, "text.parse_math": False}
     with rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, with its own fonts
         for text in figure.findobj(Text):
             text.set_parse_math(False)
         no_metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
         figure.savefig(buffer, format="svg", transparent=True, metadata=no_metadata)
-    document = buffer.getvalue()
-    return Markup(document[document.index("<svg") :])
+    return Markup(f'<svg class="for-{screen}"{buffer.getvalue().partition("<svg")[2]}')
 
 
 def win_colours(shares: "np.ndarray") -> "np.ndarray":

@@ -70,7 +70,10 @@ class Chrome:
         pen.pill(surface, Rect(track.topleft, (playback.at * scale, track.height)), MUTED)
         # Side 0 scores above the bar and side 1 below it, so the marks need no colour to be read.
         marks = {
-            (round(step * scale), side) for timeline in playback.timelines for step, side in timeline.scoring_moments()
+            (round(step * scale), side)
+            for timeline in playback.timelines
+            for step, side in timeline.scoring_moments()
+            if step <= playback.at  # a mark ahead would give the goal away
         }
         for x, side in marks:
             tip = Vector2(track.left + x, track.centery + (0.4 * size if side else -0.4 * size - 1))

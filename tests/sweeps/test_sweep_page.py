@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -19,7 +20,7 @@ def test_the_command_writes_its_tables_and_a_page_where_names_stay_text(cli, wri
     assert "<script" not in page
     assert "<b>ours" not in page
     assert "&lt;script&gt;$x_$" in page
-    assert page.count("<svg") == 3
+    assert len(re.findall("<svg class=.for-(any|wide)", page)) == 3
     assert len(list(Path("out/champions").iterdir())) == 6
 
 

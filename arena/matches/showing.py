@@ -12,12 +12,11 @@ from arena.gp.export import to_dot, to_python
 from arena.gp.export_bot import Part, to_bot
 from arena.gp.language import Language
 from arena.gp.parsing import parse
-from arena.gp.printing import to_lines
-from arena.gp.simplifying import simplified
 from arena.matches.engine import Engine, Options, engine_of
 from arena.matches.finding import StrategyLike, built_in_strategies, find_strategies, run_of, shipped
 from arena.matches.game_runs import GameRun
 from arena.matches.members import Member
+from arena.matches.readable import readable
 from arena.matches.stored_language import stored_language, untyped_language
 from arena.matches.strategies import Strategy, title_of
 
@@ -72,7 +71,7 @@ def show(
         found = [(strategy.role or role or "", strategy)]
     else:
         run, generation = cast(tuple[GameRun, int | None], run_of(strategy))
-        found = [(name, run.champion(name, generation)) for name in ([role] if role else run.roles)]
+        found = [(name, run.champion(name, generation)) for name in ([role] if role else run.evolved_roles)]
         languages = run.stored.languages
     found = [(name, one) for name, one in found if not role or name == role]
     if not found:
@@ -121,14 +120,12 @@ def _written(strategy: Strategy, parsed: _Parsed, format: str, raw: bool, role: 
     """`role` is given where the strategy is one of several."""
     parts = parsed.parts
     notes = [f"The {role}. To have it alone, add --role {role}."] if role else []
-    is_evolved = bool(strategy.senses) and not strategy.players  # only evolution lists the senses
-    if is_evolved and parsed.has_types and not raw:
+    if parsed.has_types and not strategy.players and not raw:
         language, whole, starts = parts[None]
-        program = simplified(language, whole)
-        parts = {None: Part(language, program, starts)}
-        if (nodes := len(program.symbols)) < len(whole.symbols):
+        strategy = readable(strategy, language)
+        parts = {None: Part(language, parse(language, strategy.program), starts)}
+        if (nodes := len(parts[None].program.symbols)) < len(whole.symbols):
             notes.append(f"Simplified from {len(whole.symbols)} nodes to {nodes}. It plays just the same.")
-            strategy = strategy.model_copy(update={"program": to_lines(language, program)})
     if format == "dot":
         titles = {number: _caption(strategy, number, part) for number, part in parts.items()}
         return "\n".join(to_dot(part.language, part.program, titles[number]) for number, part in parts.items())

@@ -122,7 +122,7 @@ class Strategy(BaseModel):
         for player in fields.get("players", {}).values():
             if not player["memory"]:
                 del player["memory"]
-        return tomli_w.dumps({"format": FORMAT if self.memory or self.players else 1, **fields})
+        return tomli_w.dumps({"format": FORMAT if self.memory or self.players else 1, **fields}, multiline_strings=True)
 
     def save(self, path: Path | str) -> None:
         write_text(Path(path), self.to_toml())

@@ -9,6 +9,7 @@ from pygame import Rect, Surface, Vector2
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
 from arena.matches.episode import StepSnapshot
+from arena.matches.readable import main_senses, readable
 from arena.render import pen
 from arena.render.theme import ACCENT, CARD, FAINT, MUTED, RULE, SIDES, TEXT, Rgb, mix
 from arena.viewer.directions import UPRIGHT, Direction, on_screen, vector_axes
@@ -52,7 +53,9 @@ class Inspector:
             self._timeline = timeline
             self._member = member = timeline.entry.strategies[self.side].member(self.player)
             language = member.language(snapshot.engine.with_memory(0).seats[self.side].language)
-            self._outline = Outline(language, member.program)
+            strategy = readable(timeline.entry.strategies[self.side], language)
+            self._outline = Outline(language, strategy.member(self.player).program)
+            self._main_senses = main_senses(strategy)
             self.axes = vector_axes(timeline.entry.episode, self.side)
         actions = snapshot.actions(*who)
         choice = seat.role.choice
@@ -73,6 +76,8 @@ class Inspector:
         about = f", for {choice} {seat.role.options[option]}" if choice else ""
         shown = [row for row in sensed if row.taken or row.text not in seat.noise]
         sections.append(Section(f"Senses{about}", shown, 2))
+        if scripted and self._main_senses:
+            sections.append(Section("Senses that matter most", [Row(0, s, None, True) for s in self._main_senses], 3))
         if scripted:
             sections.append(Section(f"Program{about}", program))
         return sections

@@ -47,6 +47,10 @@ class Behaviour:
         """The mean over situations of the squared change in the actions. Another option counts 2."""
         return self._distances(self.changes(program, others))
 
+    def distances_among(self, programs: Programs) -> np.ndarray:
+        actions = actions_in(self.engine, self.role, programs, self.situations)
+        return np.array([self._distances(actions - own) for own in actions])
+
     def _distances(self, changes: np.ndarray) -> np.ndarray:
         return np.square(changes).sum(axis=1, dtype=np.float64) / self.situations.shape[1]
 
@@ -58,7 +62,7 @@ class Behaviour:
         It returns the size of each one's step, and the spread for an evolution strategy. So neither the units of
         the senses nor the shape of the program need a setting.
         """
-        start, count = program.constants[positions].astype(np.float64), len(positions)
+        start, count = program.constants[np.atleast_2d(positions)[0]].astype(np.float64), len(guess)
         steps, wanted = guess, distance * _SHARE_OF_ONE
         for most in (5, 5, 1.5):
             changes = self.changes(
@@ -85,7 +89,7 @@ class Behaviour:
 def variants(program: Program, positions: np.ndarray, rows: np.ndarray) -> Programs:
     """A copy of the program for each row, with the row's numbers as its constants at `positions`."""
     constants = np.tile(program.constants, (len(rows), 1))
-    constants[:, positions] = np.clip(rows, -1e30, 1e30)
+    constants[:, np.atleast_2d(positions)] = np.clip(rows, -1e30, 1e30)[:, None]
     starts = np.arange(len(rows) + 1) * len(program.symbols)
     return Programs(np.tile(program.symbols, len(rows)), constants.ravel(), starts)
 

@@ -11,6 +11,7 @@ STEPS_A_LOOK = 4
 
 _LEAST_STEPS = 24
 _USUAL_POPULATION, _USUAL_PAIRS = 384, 16
+_COOL = 0.25
 _GROWTH = 0.05
 """A generation plays about this share of the matches played so far, once that is more than its least."""
 _MOST_WORK = 1.6e8
@@ -29,8 +30,8 @@ class Effort:
     """The matches that each trial plays."""
     probes: int
     """The matches that are watched for situations."""
-    size: float
-    """As a multiple of the least."""
+    fineness: float = 1.0
+    """Below 1, trials and steps are smaller. Larger rounds can tell smaller differences apart."""
 
     @classmethod
     def next(cls, referee: Referee, population: int, roles: int) -> "Effort":
@@ -45,7 +46,7 @@ class Effort:
         size = max(min(_GROWTH * tally.spent, most_matches) / least_matches, 1.0)
         repeats = max(min(round(np.sqrt(size * np.sqrt(size))), _MOST_EPISODES // referee.episodes), 1)
         probes = int(np.clip(_STEPS_TO_WATCH * referee.episodes / steps_a_match, 2, 12))
-        return cls(pairs, round(_LEAST_STEPS * size / repeats), repeats, probes, size)
+        return cls(pairs, round(_LEAST_STEPS * size / repeats), repeats, probes, size**-_COOL)
 
     def matches(self, opponents: int) -> int:
         """The most that a round plays."""

@@ -13,10 +13,11 @@ from arena.coevolution.hybrid.terms import with_basis, with_new_terms
 from arena.coevolution.hybrid.tuning import Constants, Tuned, tune_constants
 from arena.gp.primitives import NUMBER
 from arena.gp.programs import Program, Programs
-from arena.gp.sums import THEN, Algebra, Path, Sums, divided, is_constant, rounded, sum_at, with_sum, with_weights
+from arena.gp.sums import THEN, Algebra, Path, Sum, Sums, divided, is_constant, rounded, sum_at, with_sum, with_weights
 
 DIGITS = 3
-_LEAST_WORTH = 0.8
+_NEW_WORTH = 0.5
+_LEAST_WORTH = 0.5
 """A term is dropped if its weight ends nearer to 0 than this many of its own steps."""
 _NOISE_DISTANCE = 0.2
 """One choice in ten."""
@@ -51,6 +52,7 @@ def improve(
 
     matters = effects_of_dropping(template, positions, tuned.values, behaviour) > 0
     worth = np.where(constants.shrinks, matters * np.abs(tuned.values) / (tuned.steps + 1e-30), np.inf)
+    worth *= np.where(template.constants[positions] == 0, _NEW_WORTH, 1)
     sums = with_weights(sums, dict(zip(free, tuned.values.tolist())))
     idlest = [free[index] for index in np.argsort(worth, kind="stable")]
     for count in range(int((worth < _LEAST_WORTH).sum()), len(free) + 1):
@@ -58,6 +60,22 @@ def improve(
         if len(result.symbols) <= max_nodes:
             return result, tuned
     return program, tuned
+
+
+def polish(
+    side: Side, program: Program, pool: WeightedPool, effort: Effort, rng: np.random.Generator, self_play: float
+) -> Program:
+    """Tune the weights alone, by small steps."""
+    algebra = side.algebra
+    behaviour = side.observe(program, [pool.players[index] for index in pool.draw(effort.probes, rng)], rng)
+    sums = algebra.to_sums(program)
+    free = [path for path in tunable(sums, algebra, behaviour) if not _is_rating_noise(sums, path, side)]
+    if not free:
+        return program
+    template, positions = algebra.to_template(sums, free)
+    constants = Constants(positions, np.array([_first_step(sums, path) for path in free]), np.zeros(len(free), bool))
+    tuned = tune_constants(side, template, constants, pool, behaviour, effort, rng, self_play)
+    return without(with_weights(sums, dict(zip(free, tuned.values.tolist()))), [], algebra, DIGITS)
 
 
 def effects_of_dropping(
@@ -71,7 +89,18 @@ def effects_of_dropping(
 
 
 def without(sums: Sums, dropped: Sequence[Path], algebra: Algebra, digits: int) -> Program:
-    return algebra.to_program(rounded(algebra.tidy(with_weights(sums, dict.fromkeys(dropped, 0.0))), digits))
+    kept = algebra.tidy(with_weights(sums, dict.fromkeys(dropped, 0.0)))
+    return algebra.to_program(_in_order(rounded(kept, digits), algebra))
+
+
+def _in_order(sums: Sums, algebra: Algebra) -> Sums:
+    """For reading: the heaviest terms first, then the constant, then the cases."""
+
+    def ordered(terms: Sum) -> Sum:
+        terms = tuple(term._replace(arguments=_in_order(term.arguments, algebra)) for term in terms)
+        return tuple(sorted(terms, key=lambda term: (algebra.is_case(term), is_constant((term,)), -abs(term.weight))))
+
+    return tuple(map(ordered, sums))
 
 
 def is_droppable(sums: Sums, path: Path, algebra: Algebra) -> bool:

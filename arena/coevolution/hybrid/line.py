@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from arena.coevolution.hybrid.effort import Effort
 from arena.coevolution.hybrid.finishing import pruned, soundest
-from arena.coevolution.hybrid.improving import improve
+from arena.coevolution.hybrid.improving import improve, polish
 from arena.coevolution.hybrid.pool import CAPACITY, FixedPool, WeightedPool, soundness
 from arena.coevolution.hybrid.side import Side
 from arena.coevolution.hybrid.tuning import Tuned
@@ -18,7 +18,8 @@ from arena.gp.programs import Program, Programs
 from arena.matches.runner import Results
 
 LOGGED_MATCHES = 4
-_SELF_PLAY = 0.25
+_FINE = 0.4
+_SELF_PLAY = 0.1
 _FINALISTS = 8
 _SEEDS = 8
 _RIVAL_ROUNDS = _EXPLOITER_ROUNDS = 4
@@ -156,10 +157,16 @@ class Line:
         deciding = max(4 * opponents, _RESPONSE_FINALISTS * _RESPONSE_OPPONENTS) * effort.repeats
         return effort.matches(opponents) + max(effort.matches(opponents), population) + deciding
 
-    def champion(self, matches: int, rng: np.random.Generator) -> Program:
+    def champion(self, matches: int, effort: Effort, rng: np.random.Generator) -> Program:
         state = self.state
-        best = state.finalists[soundest(self.side, state.finalists, state.pool, matches // 2, rng)]
-        return pruned(self.side, best, state.pool, matches // 2, rng)
+        best = state.finalists[soundest(self.side, state.finalists, state.pool, matches // 6, rng)]
+        best = pruned(self.side, best, state.pool, matches // 6, rng)
+        steps = int(effort.steps * (matches * 2 // 3 - 100) / effort.matches(len(state.pool)))
+        if steps < 12 or not _FINE:
+            return best
+        return polish(
+            self.side, best, state.pool, replace(effort, steps=steps, fineness=effort.fineness * _FINE), rng, 0.0
+        )
 
     def _improved(
         self, candidate: Candidate, pool: WeightedPool, effort: Effort, rng: np.random.Generator, self_play: float = 0.0

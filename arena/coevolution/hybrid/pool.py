@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from arena.coevolution.hybrid.behaviour import Behaviour
 from arena.gp.language import Language
 from arena.gp.programs import Program, Programs
 from arena.matches.players import PlayerLike
@@ -16,7 +17,8 @@ _EVEN_SHARE = 0.5
 _LEARNING_RATE = 0.1
 _LEAST_WEIGHT = 0.02
 """As a share of the mean. An opponent that has become dangerous again is soon noticed."""
-_NEWEST = 3
+_URGENCY = 0.3
+_EP = 1
 
 
 @dataclass
@@ -29,6 +31,8 @@ class WeightedPool:
     language: Language
     programs: Programs = field(default_factory=lambda: Programs.of([]))
     weights: np.ndarray = field(default_factory=lambda: np.ones(0))
+    urgency: np.ndarray = field(default_factory=lambda: np.ones(1))
+    """A factor for each weight, from the latest results alone. Weights lag, and without it the tuning would circle."""
 
     @property
     def players(self) -> Roster:
@@ -37,34 +41,35 @@ class WeightedPool:
     def __len__(self) -> int:
         return len(self.weights)
 
-    @property
-    def chances(self) -> np.ndarray:
-        return (1 - _EVEN_SHARE) * self.weights / self.weights.sum() + _EVEN_SHARE / len(self)
-
-    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Indices, spread as evenly as their chances allow."""
-        drawn = np.searchsorted(np.cumsum(self.chances), (np.arange(count) + rng.random()) / count)
-        return np.minimum(drawn, len(self) - 1)
+    def draw(self, count: int, rng: np.random.Generator, fineness: float = 1.0) -> np.ndarray:
+        """Indices, spread as evenly as their chances allow. Finer tuning minds the hard opponents more."""
+        even, weights = _EVEN_SHARE * fineness**_EP, self.weights * self.urgency
+        chances = (1 - even) * weights / weights.sum() + even / len(self)
+        return np.minimum(np.searchsorted(np.cumsum(chances), (np.arange(count) + rng.random()) / count), len(self) - 1)
 
     def learn(self, results: np.ndarray) -> None:
         """From a result against each opponent."""
         shares = self.weights / self.weights.sum()
         shortfalls = (results * shares).sum() - results
         usual = np.sqrt((shortfalls * shortfalls * shares).sum()) or 1.0
-        weights = shares * (1 + _LEARNING_RATE * np.clip(shortfalls / usual, -2, 2))
-        self.weights = np.maximum(weights, _LEAST_WEIGHT / len(self))
+        signals = np.clip(shortfalls / usual, -2, 2)
+        self.weights = np.maximum(shares * (1 + _LEARNING_RATE * signals), _LEAST_WEIGHT / len(self))
+        self.urgency = np.square(1 + _URGENCY * signals)
 
     def replace(self, programs: Programs) -> None:
         self.programs, self.weights = programs, np.ones(len(programs))
 
-    def add(self, program: Program, rng: np.random.Generator) -> None:
-        """A full pool first loses one of its easier members, but none of the newest."""
-        kept = np.arange(len(self))
-        if len(self) >= CAPACITY:
-            easier = np.argsort(self.weights[:-_NEWEST], kind="stable")[: len(self) // 2]
-            kept = np.delete(kept, rng.choice(easier))
-        self.programs = Programs.joined([self.programs.take(kept), Programs.of([program])])
-        self.weights = np.append(self.weights[kept], self.weights.mean())
+    def add(self, program: Program, behaviour: Behaviour) -> None:
+        """A full pool then loses the member that it can best spare: an easy one that plays like another."""
+        programs = Programs.joined([self.programs, Programs.of([program])])
+        weights = np.append(self.weights, self.weights.mean())
+        kept = np.arange(len(weights))
+        if len(weights) > CAPACITY:
+            distances = behaviour.distances_among(programs) + np.diag(np.full(len(weights), np.inf))
+            spared = int((distances.min(axis=1) * np.sqrt(weights))[:-1].argmin())
+            weights[distances[spared].argmin()] += weights[spared]
+            kept = np.delete(kept, spared)
+        self.programs, self.weights, self.urgency = programs.take(kept), weights[kept], np.ones(1)
 
 
 class FixedPool(WeightedPool):
@@ -81,7 +86,7 @@ class FixedPool(WeightedPool):
     def replace(self, programs: Programs) -> None:
         pass
 
-    def add(self, program: Program, rng: np.random.Generator) -> None:
+    def add(self, program: Program, behaviour: Behaviour) -> None:
         pass
 
 

@@ -30,7 +30,7 @@ _STARTS = 4
 _SMALLEST_START = 24
 _EVOLVED_NODES = 40
 """The size cap within a population. Small programs are quick to play, and tuning adds what they lack."""
-_PLAN = "re"
+_PLAN = "grer"
 
 
 @dataclass
@@ -48,7 +48,7 @@ class HybridSearch:
     The pool gains every leader, and every challenger of the leaders. Opponents that are given take its place.
     """
 
-    finishing_share = 0.06
+    finishing_share = 0.12
 
     def __init__(self, referee: Referee, settings: GameSettings, given: Given) -> None:
         self.referee, self.settings = referee, settings
@@ -136,32 +136,32 @@ class HybridSearch:
     def _improve(self, generation: int, rng: np.random.Generator) -> None:
         effort = self._effort()
         for line, other in zip(self.lines, reversed(self.lines)):
-            other.state.pool.add(line.improve_leader(effort, rng), rng)
+            other.state.pool.add(line.improve_leader(effort, rng), line.side.latest.few())
         for line, other in zip(self.lines, reversed(self.lines)):
             target = other.leader if self._is_self_play else None
             kind = _PLAN[(generation - START_GENERATIONS - 1) % len(_PLAN)]
             if kind == "-":
                 continue
             if target is None or kind == "r":
-                other.state.pool.add(line.challenge(target, effort, rng), rng)
+                other.state.pool.add(line.challenge(target, effort, rng), line.side.latest.few())
             elif kind == "g":
-                other.state.pool.add(line.respond(target, effort, rng), rng)
+                other.state.pool.add(line.respond(target, effort, rng), line.side.latest.few())
             else:
-                other.state.pool.add(line.exploit(target, effort, rng), rng)
+                other.state.pool.add(line.exploit(target, effort, rng), line.side.latest.few())
 
     def record(self) -> Record:
         """The scores are those of the leader against a few of the pool."""
-        roles = {}
+        roles, is_evolving = {}, self.state.generation <= START_GENERATIONS
         for line, population, meeting in zip(self.lines, self.populations, self._meetings):
             role = line.side.role
             roles[line.side.seat.role.name] = {
                 "mean_score": loggable(meeting.scores[:, role].mean(), 4),
                 "best_score": loggable(meeting.scores[:, role].mean(), 4),
                 "win_share": loggable(meeting.success[:, role].mean(), 4) if len(self.lines) == 2 else 0.5,
-                "fitness_ties": loggable(tied_share(population.fitness), 4),
+                "fitness_ties": loggable(tied_share(population.fitness), 4) if is_evolving else None,
                 "mean_nodes": loggable(population.sizes.mean(), 4),
                 "best_nodes": len(line.leader.symbols),
-                "diversity": diversity(population.members),
+                "diversity": diversity(population.members) if is_evolving else None,
                 "program": to_lines(line.state.language, line.leader),
             }
         return {"matches": self.spent, "roles": roles}
@@ -180,7 +180,8 @@ class HybridSearch:
         about = f"the soundest of the last leaders of {self.state.generation} generations, pruned"
         with self.referee.checking():
             return {
-                line.side.role: Champion(line.champion(matches // len(self.lines), rng), about) for line in self.lines
+                line.side.role: Champion(line.champion(matches // len(self.lines), self._effort(), rng), about)
+                for line in self.lines
             }
 
     def surrogate_stats(self) -> None:

@@ -1,5 +1,6 @@
 """One role's view of a run's matches: its own programs against players of the other role."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,6 +26,8 @@ class Side:
         self.seat = referee.engine.seats[role]
         self.algebra = Algebra(self.seat.language)
         self.vocabulary = Vocabulary(self.seat, self.algebra)
+        self.latest: Behaviour
+        """What `observe` last gave."""
 
     def play(
         self,
@@ -60,4 +63,15 @@ class Side:
         drawn = [draw_probes(engine, players, self.referee.episodes, rng, each)[self.role] for players in matches]
         self.referee.count_checks(len(opponents))
         situations = np.concatenate(drawn, axis=1)
-        return Behaviour(engine, self.role, situations[:, rng.permutation(situations.shape[1])])
+        # A stalemate repeats one situation many times, and must not crowd out those that decide the game.
+        senses = situations[: self.seat.language.input_registers["noise"]].swapaxes(0, 1)
+        keys = [situation.tobytes() for situation in senses]
+        counts = Counter(keys)
+        chances = np.array([1 / counts[key] for key in keys])
+        order = (
+            rng.permutation(len(keys))
+            if len(counts) == len(keys)
+            else rng.choice(len(keys), len(keys), p=chances / chances.sum())
+        )
+        self.latest = Behaviour(engine, self.role, situations[:, order])
+        return self.latest

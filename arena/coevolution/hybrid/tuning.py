@@ -15,16 +15,15 @@ from arena.gp.programs import Program, Programs
 _DISTANCE = 0.12
 """How far a trial's actions lie from the program's, as `Behaviour.distances` measures it."""
 _RATE = 1.0
-_SHRINK = 0.03
+_SHRINK = 0.02
 """At each step a weight moves this share of its step's size towards 0."""
-_COOL = 0.0
-_ECOOL = 0.0
 
 
 class Constants(NamedTuple):
     """Those of a program that are to be tuned."""
 
     positions: np.ndarray
+    """One for each; or (copies, constants), where each stands at several."""
     guess: np.ndarray
     """A first guess at the size of each one's step."""
     shrinks: np.ndarray
@@ -51,10 +50,10 @@ def tune_constants(
 ) -> Tuned:
     """`self_play` is the share of the trials that meet the program itself, as tuned so far."""
     positions = constants.positions
-    steps, spread = behaviour.few().spread(program, positions, constants.guess, _DISTANCE / effort.size**_COOL, rng)
-    start = program.constants[positions].astype(np.float64)
-    c = effort.size**-_ECOOL
-    strategy = EvolutionStrategy(start, spread, effort.pairs, _RATE * c, _SHRINK * c * steps * constants.shrinks)
+    steps, spread = behaviour.few().spread(program, positions, constants.guess, _DISTANCE * effort.fineness, rng)
+    start = program.constants[np.atleast_2d(positions)[0]].astype(np.float64)
+    rate = _RATE * np.sqrt(effort.fineness)
+    strategy = EvolutionStrategy(start, spread, effort.pairs, rate, _SHRINK * rate * steps * constants.shrinks)
     trial, against_itself = np.arange(2 * effort.pairs), round(effort.pairs * self_play)
     for step in range(effort.steps):
         current = variants(program, positions, strategy.state.centre[None])
@@ -63,7 +62,9 @@ def tune_constants(
         members = strategy.ask(rng)
         trials = variants(program, positions, members)
         opponents = Programs.joined([pool.programs, current]) if against_itself else pool.players
-        drawn = np.append(pool.draw(effort.pairs - against_itself, rng), np.full(against_itself, len(pool)))
+        drawn = np.append(
+            pool.draw(effort.pairs - against_itself, rng, effort.fineness), np.full(against_itself, len(pool))
+        )
         results = side.play(trials, opponents, np.stack([trial, drawn.repeat(2)]), trial // 2, effort.repeats, rng)
         strategy.tell(members, results.fitness[:, side.role])
     return Tuned(strategy.state.average, steps, Evaluated(trials, strategy.state.fitness))

@@ -4,12 +4,14 @@ import os
 import tempfile
 import time
 import tracemalloc
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 import pygame
 
 import arena
+from arena.game.loader import BUNDLE
 from arena.viewer.canvas import Canvas
 from arena.viewer.finding import export_show, find_show
 from arena.viewer.viewer import Viewer
@@ -35,6 +37,21 @@ def frame_times(inspecting: bool) -> np.ndarray:
     return np.array(times)
 
 
+def league_page(folder: Path, entrants: int) -> None:
+    """A round robin of variations on the bundled soccer teams, which all go for the ball."""
+    teams = [arena.Strategy.read(path) for path in sorted((BUNDLE / "strategies" / "soccer").glob("*.toml"))]
+    strategies = []
+    for number, team in zip(range(entrants), cycle(teams)):
+        move = f"({team.program['move']}) + goal * {0.2 * number / entrants - 0.1:.4f}"
+        strategies.append(team.model_copy(update={"name": f"team {number}", "program": team.program | {"move": move}}))
+    began = time.process_time()
+    page = folder / f"league{entrants}" / "report.html"
+    arena.league("soccer", strategies, seed=1, out=page.parent)
+    print(
+        f"A league of {entrants}: {time.process_time() - began:.0f} s, and a page of {page.stat().st_size / 1e6:.1f} MB"
+    )
+
+
 def main(folder: Path) -> None:
     for inspecting in (False, True):
         times = frame_times(inspecting)
@@ -57,6 +74,8 @@ def main(folder: Path) -> None:
         tracemalloc.stop()
     arena.play(*MATCH, seed=1, replay=folder / "a.replay")
     print(f"A default replay: {(folder / 'a.replay').stat().st_size / 1000:.0f} kB")
+    for entrants in (30, 200):
+        league_page(folder, entrants)
 
 
 if __name__ == "__main__":

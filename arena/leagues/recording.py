@@ -22,12 +22,12 @@ from arena.pages.player import pack
 
 log = logging.getLogger("arena")
 
-ALL_UP_TO = 500
-"""A league of no more matches than this has them all recorded: a round robin of 32."""
-TOP_MATCHES = 120
-"""A larger one has this many: a round robin of its first 16."""
+MAX_MATCHES = 500
+"""A round robin of 32 has 496."""
 MAX_SHAPES = 8_000_000
 MAX_BYTES = 12_000_000
+LARGE_LEAGUE_SHARE = 0.24
+"""A league of more matches gets this share of each limit. That is 120 matches: those among its first 16."""
 
 
 class RecordedMatch(NamedTuple):
@@ -44,12 +44,12 @@ def record_matches(
     """`players` are in the order of the standings. A `count` of matches replaces all the default limits."""
     if type(engine.game).draw is Game.draw:
         return []
-    default_count = ALL_UP_TO if len(league.matches) <= ALL_UP_TO else TOP_MATCHES
+    share = 1 if len(league.matches) <= MAX_MATCHES else LARGE_LEAGUE_SHARE
     recorded: list[RecordedMatch] = []
     problems: list[str] = []
     shapes = size = 0
-    for match in _by_interest(league)[: default_count if count is None else count]:
-        if count is None and (shapes >= MAX_SHAPES or size >= MAX_BYTES):
+    for match in _by_interest(league)[: round(share * MAX_MATCHES) if count is None else count]:
+        if count is None and (shapes >= share * MAX_SHAPES or size >= share * MAX_BYTES):
             break
         lineup = [players[match.a], players[match.b]]
         names = [league.standings[match.a].name, league.standings[match.b].name]

@@ -61,7 +61,6 @@ def record(episode: Episode, names: Sequence[str], notes: Sequence[str] | None =
 def _frames(episode: Episode) -> Iterator[Frame]:
     before: tuple[Shape, ...] = ()
     while True:
-        # Most shapes never change. Sharing them keeps a long episode small.
         before = tuple(episode.shapes(before))
         first, second = (score if math.isfinite(score) else 0.0 for score in episode.scoreboard)
         yield Frame(episode.clock, before, (first, second), episode.over, episode.winner, episode.scoreboard_text)

@@ -40,6 +40,8 @@ _COMMUTATIVE = (known.multiply, known.vector_dot, known.smaller, known.larger)
 _PRODUCTS = (known.multiply, known.vector_scale)
 _LINEAR = (*_PRODUCTS, known.vector_dot, known.vector_cross, known.vector_left, known.vector_x, known.vector_y)
 """In each argument."""
+_SIZES = (known.absolute, known.vector_length)
+_IDEMPOTENT = (known.absolute, known.vector_unit)
 
 
 def scaled(terms: Sum, factor: float) -> Sum:
@@ -57,6 +59,17 @@ def constant(number: float) -> Sum:
 
 def is_constant(terms: Sum) -> bool:
     return all(term.symbol == CONSTANT for term in terms)
+
+
+def _constant_part(terms: Sum) -> float:
+    return sum(term.weight for term in terms if term.symbol == CONSTANT)
+
+
+def _growth(function: Callable, factor: float) -> float:
+    """By how much the function's value is multiplied when an argument is multiplied by `factor`."""
+    if function is known.vector_unit:
+        return 1.0 if factor > 0 else -1.0
+    return abs(factor) if function in _SIZES else factor
 
 
 def every_term(sums: Sums, path: Path = ()) -> Iterator[tuple[Path, Term]]:
@@ -115,9 +128,9 @@ class Algebra:
 
     def to_sums(self, program: Program) -> Sums:
         def leaf(position: int, content: str | np.float32) -> Sum:
-            return (
-                (Term(1.0, int(program.symbols[position])),) if isinstance(content, str) else constant(float(content))
-            )
+            if isinstance(content, str):
+                return (Term(1.0, int(program.symbols[position])),)
+            return constant(float(content))
 
         def branch(position: int, primitive: Primitive, arguments: list[Sum]) -> Sum:
             match primitive.name, arguments:
@@ -148,7 +161,8 @@ class Algebra:
 
         def put_sum(terms: Sum, type_: int, path: Path) -> None:
             if not terms:
-                for symbol in (self._symbols[known.vector_of], CONSTANT, CONSTANT) if type_ == VECTOR else (CONSTANT,):
+                zero = [self._symbols[known.vector_of], CONSTANT, CONSTANT] if type_ == VECTOR else [CONSTANT]
+                for symbol in zero:
                     put(symbol)
             for _ in terms[1:]:
                 put(self._symbols[known.vector_add if type_ == VECTOR else known.add])
@@ -184,56 +198,66 @@ class Algebra:
     def _collected(self, terms: Iterable[Term]) -> Sum:
         like: dict[tuple, Term] = {}
         for term in terms:
-            if self.is_case(term):  # its weight goes into its branches
-                left, right, *branches = term.arguments
-                key: tuple = term.symbol, left, right
-                branches = [scaled(branch, term.weight) for branch in branches]
-                earlier = like[key].arguments[THEN:] if key in like else ((), ())
-                joined = [self._collected(old + new) for old, new in zip(earlier, branches)]
-                like[key] = Term(float(any(joined)), term.symbol, (left, right, *joined))
+            if self.is_case(term):
+                key = term.symbol, term.arguments[:THEN]
+                like[key] = self._joined(like.get(key), term)
             else:
                 key = term.symbol, term.arguments
                 like[key] = term._replace(weight=term.weight + like[key].weight) if key in like else term
-        return tuple(term for term in like.values() if term.weight)
+        collected = tuple(term for term in like.values() if term.weight)
+        # Joining can leave a case with the same in both branches, whose terms may have their like outside it.
+        opened = tuple(part for term in collected for part in self._without_idle_test(term))
+        return collected if opened == collected else self._collected(opened)
+
+    def _joined(self, earlier: Term | None, case: Term) -> Term:
+        """One case for two with the same test. A case's weight goes into its branches."""
+        left, right, *branches = case.arguments
+        earlier_branches = earlier.arguments[THEN:] if earlier else ((), ())
+        joined = [self._collected(old + scaled(new, case.weight)) for old, new in zip(earlier_branches, branches)]
+        return Term(1.0, case.symbol, (left, right, *joined))
+
+    def _without_idle_test(self, term: Term) -> Sum:
+        is_idle = self.is_case(term) and term.arguments[THEN] == term.arguments[OTHERWISE]
+        return term.arguments[THEN] if is_idle else (term,)
 
     def _tidy_term(self, term: Term) -> Sum:
-        if not term.weight or not term.arguments:
-            return (term,) if term.weight else ()
-        function, arguments, weight = self._functions[term.symbol], list(self.tidy(term.arguments)), term.weight
+        if not term.weight:
+            return ()
+        if not term.arguments:
+            return (term,)
+        function, arguments, weight = self._functions[term.symbol], self.tidy(term.arguments), term.weight
         if function in _CASES:
             return scaled(self._tidy_case(term.symbol, *arguments), weight)
         if function in _PRODUCTS:
             for factor, other in (arguments, arguments[::-1]):
                 if is_constant(factor):
-                    return self._collected(scaled(other, weight * sum(part.weight for part in factor)))
-        if function in (*_LINEAR, known.vector_unit, known.absolute, known.vector_length):
+                    return self._collected(scaled(other, weight * _constant_part(factor)))
+        if function is known.vector_of and not any(arguments):
+            return ()
+        if function in (*_LINEAR, *_SIZES, known.vector_unit):
             if not all(arguments):
                 return ()
             # Such an argument's size says nothing that the weight outside cannot, so it is kept at 1.
             sizes = [self._size(argument) for argument in arguments]
-            arguments = [self._collected(divided(argument, size)) for argument, size in zip(arguments, sizes)]
+            arguments = tuple(self._collected(divided(argument, size)) for argument, size in zip(arguments, sizes))
             for size in sizes:
-                sign = 1 if size > 0 else -1
-                weight *= size if function in _LINEAR else sign if function is known.vector_unit else abs(size)
-        if function is known.vector_of and not any(arguments):
-            return ()
-        if function in (known.vector_unit, known.absolute) and [part.symbol for part in arguments[0]] == [term.symbol]:
+                weight *= _growth(function, size)
+        if function in _IDEMPOTENT and [part.symbol for part in arguments[0]] == [term.symbol]:
             return scaled(arguments[0], weight)
         if function in _COMMUTATIVE:
-            arguments.sort()
-        return (Term(weight, term.symbol, tuple(arguments)),)
+            arguments = tuple(sorted(arguments))
+        return (Term(weight, term.symbol, arguments),)
 
     def _tidy_case(self, symbol: int, left: Sum, right: Sum, then: Sum, otherwise: Sum) -> Sum:
         """The test is put as a sum against a number."""
         difference = self._collected(left + scaled(right, -1))
-        threshold = -sum(term.weight for term in difference if term.symbol == CONSTANT)
+        threshold = -_constant_part(difference)
         varying = tuple(term for term in difference if term.symbol != CONSTANT)
-        if not varying or then == otherwise:
+        if not varying:
             return then if threshold < 0 else otherwise
         size = abs(self._size(varying))
-        return (
-            Term(1.0, symbol, (self._collected(divided(varying, size)), constant(threshold / size), then, otherwise)),
-        )
+        left, right = self._collected(divided(varying, size)), constant(threshold / size)
+        return (Term(1.0, symbol, (left, right, then, otherwise)),)
 
     def _size(self, terms: Sum) -> float:
         """The weight that is furthest from 0."""

@@ -46,15 +46,25 @@ class EvolutionStrategy:
         return self.state.centre + np.stack([offsets, -offsets], axis=1).reshape(2 * self.pairs, -1)
 
     def tell(self, members: np.ndarray, fitness: np.ndarray) -> None:
-        finite = np.isfinite(fitness)
-        marks = np.where(finite, fitness, fitness[finite].min(initial=0.0))
-        gains, offsets = marks[::2] - marks[1::2], (members[::2] - members[1::2]) / 2
-        gains = np.clip(gains / (np.sqrt(np.mean(gains * gains)) or 1.0), -_OUTLIER, _OUTLIER)
+        offsets = (members[::2] - members[1::2]) / 2
+        gains = _gains(fitness[::2], fitness[1::2])
         centre = self.state.centre + self.rate * (offsets * gains[:, None]).mean(axis=0)
         centre -= np.clip(centre, -self.shrink, self.shrink)
         steps = self.state.steps + 1
         average = self.state.average + (centre - self.state.average) * (2 / (steps + 1))
         self.state = Estimate(centre, average, steps, members, fitness)
+
+
+def _gains(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """How much better the first of each pair is, as a multiple of the usual difference. An overflow always loses."""
+    first_counts, second_counts = np.isfinite(first), np.isfinite(second)
+    both = first_counts & second_counts
+    differences = np.subtract(first, second, out=np.zeros(len(both)), where=both, dtype=np.float64)
+    usual = np.sqrt(np.mean(differences * differences)) or 1.0
+    gains = np.clip(differences / usual, -_OUTLIER, _OUTLIER)
+    gains[first_counts & ~both] = 1
+    gains[second_counts & ~both] = -1
+    return gains
 
 
 def draw_offsets(spread: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

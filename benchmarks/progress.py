@@ -1,6 +1,6 @@
 """Evolve a built-in game with its default settings, and hold each champion against the scripted strategies.
 
-    python benchmarks/progress.py GAME [--seeds 1001 1010] [--out runs/progress] [--threads N]
+    python benchmarks/progress.py GAME [--method plain] [--seeds 1001 1010] [--out runs/progress] [--threads N]
 
 Runs that are already in `--out` are kept. With one role, a champion passes if it takes more than half of the points
 against every scripted strategy, with a draw as half. With two, it passes if its mean score is above that of every
@@ -26,12 +26,12 @@ from arena.matches.runner import Results, Runner
 EPISODES, STARTS = 1024, 7
 
 
-def champions_of(game: str, seed: int, out: Path, threads: int) -> list[arena.Strategy]:
-    folder = out / f"{game}-{seed}"
+def champions_of(game: str, method: str, seed: int, out: Path, threads: int) -> list[arena.Strategy]:
+    folder = out / f"{game}-{method}-{seed}"
     if folder.exists():
         result = arena.resume(folder, threads=threads)
     else:
-        result = arena.evolve(game, seed=seed, out=folder, threads=threads)
+        result = arena.evolve(game, method=method, seed=seed, out=folder, threads=threads)
     return list(result.champions.values())
 
 
@@ -75,6 +75,7 @@ def judge_two_roles(engine: Engine, seeds: range, champions: list, scripted: lis
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("game", choices=[game.name for game in arena.games()])
+    parser.add_argument("--method", choices=["hybrid", "plain"], default="hybrid")
     parser.add_argument("--seeds", type=int, nargs=2, default=[1001, 1010], metavar=("FIRST", "LAST"))
     parser.add_argument("--out", type=Path, default=Path("runs/progress"))
     parser.add_argument("--threads", type=int)
@@ -83,7 +84,8 @@ def main() -> None:
     if len(seeds) < 2:
         parser.error("give two seeds or more")
     engine = engine_for(arena.load_game(args.game))
-    champions = [list(role) for role in zip(*(champions_of(args.game, seed, args.out, threads) for seed in seeds))]
+    by_seed = [champions_of(args.game, args.method, seed, args.out, threads) for seed in seeds]
+    champions = [list(role) for role in zip(*by_seed)]
     scripted = [list(baselines(engine, role.name).values()) for role in engine.roles]
     if engine.symmetric:
         judge_one_role(engine, seeds, champions[0], scripted[0], threads)

@@ -10,6 +10,10 @@ def added_rule(*lines):
     return LAST_RULE, LAST_RULE + "".join(f"        {line}\n" for line in lines)
 
 
+def own_settings(settings):
+    return "    view = (-1.15", f"    settings = {settings!r}\n    view = (-1.15"
+
+
 def added_at_top(text):
     return "RADIUS, THRUST", f"{text}\nRADIUS, THRUST"
 
@@ -52,7 +56,7 @@ class Piles(Game):
     compiled = False
     steps = 20
     primitives = [remainder]
-    settings = {"population": 6, "generations": 4, "episodes": 2, "opponents": 2, "archive": 1, "playoff": 2}
+    settings = {"population": 6, "generations": 4, "episodes": 2, "plain": {"archive": 1, "playoff": 2}}
 
     def roles(self):
         return [Role("player", {"take": Choice(1, 2, 3)}, baselines={"perfect": {"take": "-remainder(left, 4)"}})]

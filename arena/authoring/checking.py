@@ -46,7 +46,8 @@ def describe(game: GameLike, *, options: Options = None) -> str:
     engine = engine_of(game, options)
     strategies = {role.name: built_in_strategies(engine, role.name).values() for role in engine.roles}
     about = {role: {s.name: _about(s) for s in known} for role, known in strategies.items()}
-    return description.describe(engine, about, own_settings(engine.game))
+    settings = {method: own_settings(engine.game, method) for method in ("hybrid", "plain")}
+    return description.describe(engine, about, settings)
 
 
 def _about(strategy: Strategy) -> str:
@@ -116,6 +117,7 @@ def _cast(engine: Engine, findings: Findings) -> list[dict[str, Program]]:
 def _check_settings(engine: Engine, findings: Findings) -> None:
     try:
         game_settings(engine, {})
+        game_settings(engine, {"method": "plain"})
     except ArenaError as error:
-        fix = 'The game\'s `settings` are a dict of the flags of `arena evolve`, such as {"population": 128}.'
+        fix = 'The game\'s `settings` are a dict of the flags of `arena evolve`, such as {"budget": 50_000}.'
         findings.add(str(error), findings.source.line_of("settings"), fix)

@@ -13,8 +13,10 @@ from arena.matches.engine import Engine
 _LISTED_OPTIONS = 12
 
 
-def describe(engine: Engine, strategies: Mapping[str, Mapping[str, str]], settings: Mapping[str, object]) -> str:
-    """`strategies` has, for each role, what is said about each of its built-in strategies."""
+def describe(
+    engine: Engine, strategies: Mapping[str, Mapping[str, str]], settings: Mapping[str, Mapping[str, object]]
+) -> str:
+    """`strategies` has what is said about each role's built-in strategies, and `settings` the game's, by method."""
     game, source = engine.game, Source(engine.game.path)
     rules = inspect.cleandoc(type(game).__doc__ or "")
     sides = "Both sides play one role." if engine.symmetric else "Each side has a role of its own."
@@ -43,10 +45,18 @@ def describe(engine: Engine, strategies: Mapping[str, Mapping[str, str]], settin
             (f"`{p.__name__}({', '.join(inspect.signature(p).parameters)})`", p.__doc__ or "") for p in game.primitives
         ]
         parts += ["## Primitives of its own", _table(("Primitive", "Meaning"), rows_of)]
-    if settings:
-        parts += ["## Settings", "`arena evolve` uses these in place of its general defaults."]
-        parts.append(_table(("Setting", "Value"), ((f"`{name}`", value) for name, value in settings.items())))
+    parts += _settings(settings["hybrid"], settings["plain"])
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _settings(usual: Mapping[str, object], plain: Mapping[str, object]) -> list[str]:
+    by_command = {"arena evolve": usual, "arena evolve --method plain": {} if plain == usual else plain}
+    parts = []
+    for command, settings in by_command.items():
+        if settings:
+            parts.append(f"`{command}` uses these in place of its general defaults.")
+            parts.append(_table(("Setting", "Value"), ((f"`{name}`", value) for name, value in settings.items())))
+    return ["## Settings", *parts] if parts else []
 
 
 def _role(engine: Engine, side: int, source: Source) -> list[str]:

@@ -27,10 +27,18 @@ if TYPE_CHECKING:
     from arena.game.interface import Game
     from arena.matches.engine import Engine
 
-_HYBRID = {"population": 384, "elites": 48, "topology": "single-elimination", "max_nodes": 400}
-_HYBRID |= {"crossover": 0.45, "blend_mutation": 0.25}
-_PLAIN_ONLY = ["archive", "archive_choice", "sharing", "balance", "islands", "playoff", "second_population"]
-_PLAIN_ONLY += ["functions", "surrogate"]
+_HYBRID = {
+    "population": 384,
+    "elites": 48,
+    "topology": "single-elimination",
+    "max_nodes": 400,
+    "crossover": 0.45,
+    "blend_mutation": 0.25,
+}
+"""Where its defaults differ from those of the fields, which are the plain method's."""
+_PLAIN_DETAILS = ("archive", "archive_choice", "sharing", "balance", "islands", "playoff", "second_population")
+"""Among a game's own settings these only suit the plain method to it, so the hybrid method passes over them."""
+_PLAIN_ONLY = (*_PLAIN_DETAILS, "functions", "surrogate")
 _UNCOMPILED = {"budget": 3_000, "population": 48, "episodes": 2, "archive": 1}
 """Minutes of Python, where the general defaults would take hours."""
 _SURROGATE_MATCHES_A_GENERATION = 64
@@ -74,28 +82,36 @@ class GameSettings(SurrogateSettings, TreeSettings):
     pooling: bool = Field(True, description="Surrogate: pool the results of strategies that behave alike.")
 
 
-def own_settings(game: "Game", method: str = "hybrid") -> dict[str, Any]:
+def own_settings(game: "Game", method: str) -> dict[str, Any]:
     """What a game uses in place of the general defaults. A table under "plain" counts for that method alone."""
     from arena.game.blame import blame  # `arena --help` reads the fields above, and should not wait for NumPy
 
     with blame(game.path):
         declared = plain_keys(dict(game.settings))
-        for_plain = dict(declared.pop("plain", {}))
-        return merged({} if game.compiled else _UNCOMPILED, declared, for_plain if method == "plain" else {})
+        for_plain = plain_keys(dict(declared.pop("plain", {})))
+    own = merged({} if game.compiled else _UNCOMPILED, declared)
+    if method == "plain":
+        return merged(own, for_plain)
+    return {name: value for name, value in own.items() if name not in _PLAIN_DETAILS}
+
+
+def plain_only(given: Mapping[str, Any]) -> list[str]:
+    """The names of those settings that ask for something that only the plain method has."""
+    asked = {name: value for name, value in given.items() if name in _PLAIN_ONLY and value is not None}
+    values = validated(GameSettings, asked, "Settings")  # a switch may be given as a word
+    return [name for name in asked if getattr(values, name) is not False]
 
 
 def _method(game: "Game", given: Mapping[str, Any], operators: Sequence[str]) -> str:
     """The one that is named. Otherwise it is hybrid, unless something is asked for that only plain has."""
-    own = own_settings(game)
-    asked = {"surrogate": own.get("surrogate"), "functions": own.get("functions")} | dict(given)
-    plain_only = [name for name in _PLAIN_ONLY if asked.get(name) is not None and asked[name] is not False]
-    plain_only += operators
-    named = validated(GameSettings, {"method": given.get("method", own.get("method", "hybrid"))}, "Settings").method
-    if named == "plain" or not plain_only:
+    asked = own_settings(game, "hybrid") | dict(given)
+    named = validated(GameSettings, {"method": asked.get("method", "hybrid")}, "Settings").method
+    features = " and ".join([*plain_only(asked), *operators])
+    if named == "plain" or not features:
         return named
     if "method" in given:
-        raise ArenaError(f"Only the plain method has {' and '.join(plain_only)}. Use --method plain, or leave it out.")
-    logging.getLogger("arena").warning(f"This run uses --method plain, as only it has {' and '.join(plain_only)}.")
+        raise ArenaError(f"Only the plain method has {features}. Use --method plain, or leave it out.")
+    logging.getLogger("arena").warning(f"This run uses --method plain, as only it has {features}.")
     return "plain"
 
 

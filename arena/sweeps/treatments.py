@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,7 +14,7 @@ from arena.bitstrings.knapsack import parse_knapsack
 from arena.bitstrings.settings import BitSettings
 from arena.coevolution.job import GameJob
 from arena.errors import ArenaError, suggest
-from arena.evolution.game_settings import GameSettings, game_settings
+from arena.evolution.game_settings import GameSettings, game_settings, plain_only
 from arena.evolution.job import Job
 from arena.evolution.settings import RunSettings
 from arena.game.loader import built_in_games, load_game
@@ -51,7 +53,23 @@ def _game_job(file: SweepFile, treatment: Treatment, given: dict[str, Any]) -> t
     game = PackedGame.of(load_game(source, **treatment.options), map(str, _listed(given.pop("files", []))))
     engine = engine_for(game.load())
     start = [s for name in _listed(given.pop("start", [])) for s in find_strategies(file.locate(name), engine)]
-    return GameJob(game=game, settings=game_settings(engine, given), start=start), [game.digest]
+    settings = game_settings(engine, _shared_method(file) | given)
+    return GameJob(game=game, settings=settings, start=start), [game.digest]
+
+
+def _shared_method(file: SweepFile) -> dict[str, str]:
+    """If one treatment needs the plain method, all use it. A comparison of methods has to name them."""
+    if any("method" in other.settings for other in file.treatments):
+        return {}
+    features: set[str] = set()
+    for other in file.treatments:
+        with suppress(ArenaError):  # a bad value is reported under its own treatment's name
+            features.update(plain_only(other.settings))
+    if not features:
+        return {}
+    names = " and ".join(sorted(features))
+    logging.getLogger("arena").warning(f"Every treatment uses the plain method, as only it has {names}.")
+    return {"method": "plain"}
 
 
 def _problem_job(file: SweepFile, treatment: Treatment, given: dict[str, Any]) -> tuple[Job, list[str]]:

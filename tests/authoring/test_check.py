@@ -3,7 +3,7 @@ import threading
 
 import numpy as np
 import pytest
-from game_files import LAST_RULE, UNCOMPILED, added_at_top, added_rule, edit, piles, sumo
+from game_files import LAST_RULE, UNCOMPILED, added_at_top, added_rule, edit, own_settings, piles, sumo
 
 import arena
 from arena.authoring.checks import watchdog
@@ -69,7 +69,8 @@ FAULTS = {
     "text sense": swap(ROOM, "'wide',", "\"room\": 'wide'", "must be a number or a Vec"),
     "growing state": swap(LAST_RULE, "        state.positions.append(Vec(0, 0))\n", "positions: list", "one shape"),
     "baseline": swap("unit(rival)", "unit(rivl)", '"charger"', "Did you mean 'rival'"),
-    "settings": swap('"population"', '"populaton"', "populaton", "settings = {"),
+    "settings": swap(*own_settings({"populaton": 8}), "populaton", "settings = {"),
+    "plain settings": swap(*own_settings({"plain": {"archiv": 8}}), "archiv", "settings = {"),
 }
 
 UNCOMPILED_FAULTS = {

@@ -7,6 +7,7 @@ import pytest
 from game_files import UNCOMPILED, added_at_top, edit, piles, sumo
 
 import arena
+from arena.coevolution.hybrid.search import START_GENERATIONS
 
 QUICK = ("--seed", 1, "--population", 16, "--generations", 3, "--threads", 1)
 MIDPOINT = "def midpoint(a: Vec, b: Vec) -> Vec:\n    return (a + b) * 0.5\n"
@@ -17,8 +18,8 @@ def with_primitive(source):
     return added_at_top(source), listed, ("unit(rival)", "midpoint(rival, centre)")
 
 
-def history(run):
-    return [arena.show(f"{run}@{generation}") for generation in range(1, 5)], arena.show(run)
+def history(run, total):
+    return [arena.show(f"{run}@{generation}") for generation in range(total - 3, total + 1)], arena.show(run)
 
 
 def test_the_new_game_evolves_better_play_at_once(cli):
@@ -70,23 +71,25 @@ def test_an_uncompiled_game_plays_by_its_rules(tmp_path):
     assert "def remainder" in arena.show("perfect", game=path, format="python")
 
 
-def test_workers_change_nothing_and_a_rule_that_raises_loses_no_run(cli, tmp_path):
+@pytest.mark.parametrize(("method", "total"), [("plain", 4), ("hybrid", START_GENERATIONS + 2)])
+def test_workers_change_nothing_and_a_rule_that_raises_loses_no_run(cli, tmp_path, method, total):
     trap = "        assert not Path(__file__).with_name('trap').exists(), 'sprung'\n"
     path = piles(tmp_path, ("        side = self.turn(state)\n", f"        side = self.turn(state)\n{trap}"))
-    arena.evolve(path, seed=1, threads=1, out="whole")
+    settings = {"method": method, "generations": total, "seed": 1}
+    arena.evolve(path, threads=1, out="whole", **settings)
 
     def spring(progress):
-        if progress.generation == 2:
+        if progress.generation == total - 2:
             (tmp_path / "trap").touch()
 
     with pytest.raises(arena.GameError) as raised:
-        arena.evolve(path, seed=1, threads=2, out="broken", progress=spring)
+        arena.evolve(path, threads=2, out="broken", progress=spring, **settings)
     assert "in step" in str(raised.value)
     assert "AssertionError: sprung" in str(raised.value)
     assert "joblib" not in str(raised.value)
     edit(path, (trap, ""))
-    assert cli("resume", "broken", "--game", path, "--threads", 2, "--json").json["generations"] == 4
-    assert history("broken") == history("whole")
+    assert cli("resume", "broken", "--game", path, "--threads", 2, "--json").json["generations"] == total
+    assert history("broken", total) == history("whole", total)
 
 
 def test_a_champion_is_told_how_its_game_has_changed(cli, tmp_path):

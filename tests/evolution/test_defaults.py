@@ -3,17 +3,15 @@
 from pathlib import Path
 
 import pytest
-from game_files import UNCOMPILED, sumo
+from game_files import UNCOMPILED, own_settings, sumo
 
 import arena
 from arena.evolution.game_settings import game_settings
 from arena.matches.engine import engine_of
 
-TEMPLATE_S = '{"population": 128, "generations": 60}'
-
 
 def chosen(folder, own, *changes, **given):
-    return game_settings(engine_of(sumo(folder, (TEMPLATE_S, repr(own)), *changes)), given)
+    return game_settings(engine_of(sumo(folder, own_settings(own), *changes)), given)
 
 
 @pytest.mark.parametrize(
@@ -31,13 +29,55 @@ def test_an_uncompiled_game_gets_small_defaults(tmp_path, own, given, expected):
 
 
 def test_a_description_lists_the_small_defaults(tmp_path):
-    text = " ".join(arena.describe(sumo(tmp_path, (TEMPLATE_S, '{"archive": 3}'), UNCOMPILED)).split())
-    assert "| `budget` | 3000 |" in text and "| `archive` | 3 |" in text
+    text = " ".join(arena.describe(sumo(tmp_path, own_settings({"archive": 3}), UNCOMPILED)).split())
+    usual, plain = text.split("## Settings")[1].split("--method plain")
+    assert "| `budget` | 3000 |" in usual and "archive" not in usual
+    assert "| `budget` | 3000 |" in plain and "| `archive` | 3 |" in plain
+
+
+def test_the_new_game_needs_no_settings(tmp_path):
+    assert "## Settings" not in arena.describe(sumo(tmp_path))
+
+
+def test_a_table_under_plain_counts_for_that_method_alone(tmp_path):
+    own = {"budget": 900, "episodes": 3, "Plain": {"Generations": 5, "population": 10}}
+    path = sumo(tmp_path, own_settings(own))
+    hybrid, plain = (game_settings(engine_of(path), given) for given in ({}, {"method": "Plain"}))
+    assert (hybrid.method, hybrid.budget, hybrid.generations, hybrid.episodes) == ("hybrid", 900, None, 3)
+    assert (plain.method, plain.budget, plain.generations, plain.episodes) == ("plain", None, 5, 3)
+    assert plain.population == 10 != hybrid.population
+
+
+@pytest.mark.parametrize(
+    ("own", "given", "method"),
+    [
+        ({}, {}, "hybrid"),
+        ({}, {"archive": 0}, "plain"),
+        ({}, {"surrogate": "yes"}, "plain"),
+        ({}, {"surrogate": "no", "sharing": False, "functions": None}, "hybrid"),
+        ({"archive": 3, "sharing": True}, {}, "hybrid"),
+        ({"surrogate": True}, {}, "plain"),
+        ({"surrogate": True}, {"surrogate": False}, "hybrid"),
+        ({"functions": "+ unit"}, {}, "plain"),
+        ({"method": "plain"}, {}, "plain"),
+        ({"method": "plain"}, {"method": "hybrid"}, "hybrid"),
+    ],
+)
+def test_the_method_is_hybrid_unless_plain_is_named_or_needed(tmp_path, own, given, method):
+    assert chosen(tmp_path, own, **given).method == method
+
+
+def test_a_setting_of_the_plain_method_says_that_it_chose_it_or_is_refused(cli):
+    flags = "evolve", "soccer", "--set", "steps=2", "--population", 4, "--generations", 1, "--archive", 1
+    assert "uses --method plain, as only it has archive" in cli(*flags).err
+    assert "only it has" not in cli(*flags, "--method", "plain").err
+    refused = cli(*flags, "--method", "hybrid")
+    assert refused.code == 2 and "Only the plain method has archive" in refused.err
 
 
 @pytest.mark.parametrize(("word", "islands", "population"), [("false", 4, 200), ("no", 4, 200), ("true", 1, 128)])
 def test_surrogate_may_be_a_word(tmp_path, word, islands, population):
-    settings = chosen(tmp_path, {"Islands": 4, "population": "200"}, Surrogate=word)
+    settings = chosen(tmp_path, {"Islands": 4, "population": "200"}, Surrogate=word, method="plain")
     assert (settings.islands, settings.population) == (islands, population)
 
 
@@ -63,8 +103,9 @@ def test_settings_that_are_no_dict_are_the_game_s_fault(tmp_path):
         chosen(tmp_path, 5)
 
 
-def test_a_run_that_ended_on_its_game_s_budget_can_be_lengthened(cli, tmp_path):
-    path = sumo(tmp_path, (TEMPLATE_S, '{"population": 8, "budget": 200}'))
+@pytest.mark.parametrize("method", ["hybrid", "plain"])
+def test_a_run_that_ended_on_its_game_s_budget_can_be_lengthened(cli, tmp_path, method):
+    path = sumo(tmp_path, own_settings({"method": method, "population": 8, "budget": 200}))
     total = cli("evolve", path, "--seed", 1, "--threads", 1, "--out", "run", "--json").json["generations"] + 3
     assert "already spent" in cli("resume", "run", "--budget", 100).err
     longer = arena.resume("run", generations=total, threads=1)

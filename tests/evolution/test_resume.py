@@ -9,10 +9,15 @@ import pytest
 
 import arena
 from arena import ArenaError
+from arena.coevolution.hybrid.pool import CAPACITY
+from arena.coevolution.hybrid.search import START_GENERATIONS
 from arena.evolution import loop
 from arena.matches.game_runs import GameRun
 
-SMALL = {"options": {"steps": 20}, "seed": 1, "population": 12, "archive": 2}
+SMALL = {"options": {"steps": 20}, "seed": 1, "population": 12, "method": "plain", "archive": 2}
+HYBRID = {"options": {"steps": 4}, "seed": 1, "population": 12, "method": "hybrid", "episodes": 2}
+EITHER_METHOD = pytest.mark.parametrize(("settings", "skipped"), [(SMALL, 0), (HYBRID, START_GENERATIONS - 1)])
+"""`skipped` is added to the generations, so that a hybrid run is stopped while it tunes."""
 
 
 def outcome(result):
@@ -36,17 +41,20 @@ def test_four_and_six_generations_equal_ten(tmp_path, game, more):
     assert outcome(arena.resume(tmp_path / "parts")) == outcome(whole)
 
 
-def test_reporting_in_between_changes_nothing(tmp_path):
-    whole = arena.evolve("soccer", generations=6, out=tmp_path / "whole", **SMALL)
-    arena.evolve("soccer", generations=3, out=tmp_path / "parts", **SMALL)
+@EITHER_METHOD
+def test_reporting_in_between_changes_nothing(tmp_path, settings, skipped):
+    whole = arena.evolve("soccer", generations=skipped + 6, out=tmp_path / "whole", **settings)
+    arena.evolve("soccer", generations=skipped + 3, out=tmp_path / "parts", **settings)
     arena.report(tmp_path / "parts")
-    assert outcome(arena.resume(tmp_path / "parts", generations=6)) == outcome(whole)
+    assert outcome(arena.resume(tmp_path / "parts", generations=skipped + 6)) == outcome(whole)
 
 
-def test_a_full_disk_leaves_the_last_checkpoint(tmp_path, monkeypatch):
-    whole = arena.evolve("soccer", generations=9, out=tmp_path / "whole", **SMALL)
+@EITHER_METHOD
+def test_a_full_disk_leaves_the_last_checkpoint(tmp_path, monkeypatch, settings, skipped):
+    settings = settings | {"generations": skipped + 9}
+    whole = arena.evolve("soccer", out=tmp_path / "whole", **settings)
     with pytest.raises(KeyboardInterrupt):
-        arena.evolve("soccer", generations=9, out=tmp_path / "parts", progress=stop_at(3), **SMALL)
+        arena.evolve("soccer", out=tmp_path / "parts", progress=stop_at(skipped + 3), **settings)
 
     def fill_disk(file, **_):
         file.write(b"half a checkpoint")
@@ -60,14 +68,20 @@ def test_a_full_disk_leaves_the_last_checkpoint(tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_a_run_is_locked_and_resumes_to_the_same_end_after_ctrl_c_and_kills(tmp_path):
-    settings = {"options": {"steps": 20}, "seed": 1, "population": 12, "generations": 500}
+@pytest.mark.parametrize(
+    ("settings", "stops"),
+    [
+        (SMALL | {"generations": 500}, (40, 120, 250)),
+        (HYBRID | {"generations": START_GENERATIONS + 30}, [START_GENERATIONS + rounds for rounds in (2, 7, 12)]),
+    ],
+)
+def test_a_run_is_locked_and_resumes_to_the_same_end_after_ctrl_c_and_kills(tmp_path, settings, stops):
     with pytest.raises(KeyboardInterrupt):
         arena.evolve("soccer", out=(folder := tmp_path / "parts"), progress=stop_at(1), **settings)
     # A process started in the background would ignore Ctrl-C.
     script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
     script += "import arena.cli, arena.evolution.loop as loop; loop.CHECKPOINT_SECONDS = 0.01; arena.cli.main()"
-    for generation, how in [(40, signal.SIGKILL), (120, signal.SIGINT), (250, signal.SIGKILL)]:
+    for generation, how in zip(stops, [signal.SIGKILL, signal.SIGINT, signal.SIGKILL]):
         with subprocess.Popen([sys.executable, "-c", script, "resume", folder], stderr=subprocess.PIPE) as process:
             while GameRun(folder).generations < generation and process.poll() is None:
                 time.sleep(0.002)
@@ -81,15 +95,23 @@ def test_a_run_is_locked_and_resumes_to_the_same_end_after_ctrl_c_and_kills(tmp_
 
 
 def test_the_checkpoint_does_not_grow_with_the_generations(tmp_path):
-    settings = {"population": 8, "options": {"steps": 2}, "max_nodes": 4, "seed": 0}
+    settings = {"method": "plain", "population": 8, "options": {"steps": 2}, "max_nodes": 4, "seed": 0}
     arena.evolve("soccer", generations=150, out=tmp_path, **settings)
     size = (tmp_path / "checkpoint.npz").stat().st_size
     arena.resume(tmp_path, generations=1000)
     assert (tmp_path / "checkpoint.npz").stat().st_size < 1.2 * size
 
 
-def test_a_damaged_checkpoint_is_refused_or_harmless(tmp_path):
-    result = arena.evolve("soccer", generations=3, out=tmp_path, **SMALL)
+def test_a_hybrid_checkpoint_does_not_grow_once_its_pool_is_full(tmp_path):
+    arena.evolve("soccer", generations=START_GENERATIONS + CAPACITY, max_nodes=20, out=tmp_path, **HYBRID)
+    size = (tmp_path / "checkpoint.npz").stat().st_size
+    arena.resume(tmp_path, generations=START_GENERATIONS + 2 * CAPACITY)
+    assert (tmp_path / "checkpoint.npz").stat().st_size < 1.2 * size
+
+
+@EITHER_METHOD
+def test_a_damaged_checkpoint_is_refused_or_harmless(tmp_path, settings, skipped):
+    result = arena.evolve("soccer", generations=skipped + 3, out=tmp_path, **settings)
     file, rng, refusals = tmp_path / "checkpoint.npz", np.random.default_rng(0), 0
     sound = file.read_bytes()
     for at in rng.integers(len(sound), size=60):

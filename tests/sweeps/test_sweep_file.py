@@ -105,3 +105,23 @@ def test_every_ready_made_treatment_can_run_and_differs(path):
     plan = read_sweep(path)
     keys = {job_for(plan, treatment)[1] for treatment in plan.treatments}
     assert len(keys) == len(plan.treatments) > 1
+
+
+@pytest.mark.parametrize(
+    ("text", "methods"),
+    [
+        ("population = [8, 16]", ["hybrid", "hybrid"]),
+        ("surrogate = [false, true]", ["plain", "plain"]),
+        ("[treatments.usual]\n[treatments.past]\narchive = 4", ["plain", "plain"]),
+        ('method = ["hybrid", "plain"]', ["hybrid", "plain"]),
+        ('[treatments.usual]\n[treatments.past]\nmethod = "plain"\narchive = 4', ["hybrid", "plain"]),
+    ],
+)
+def test_treatments_mix_methods_only_where_the_file_names_them(write, text, methods):
+    plan = read_sweep(write(f'game = "soccer"\n{text}'))
+    assert [job_for(plan, treatment)[0].settings.method for treatment in plan.treatments] == methods
+
+
+def test_a_bad_setting_of_the_plain_method_is_put_down_to_its_own_treatment(cli, write):
+    file = write('game = "soccer"\n[treatments.sound]\n[treatments.faulty]\narchive = -1')
+    assert "treatment 'faulty'" in cli("sweep", file).err

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from guesses import TUNED
 
 import arena
 from arena.errors import ArenaError
@@ -22,6 +23,15 @@ def test_a_run_of_a_sweep_is_the_run_that_evolve_makes(write, game_head, surroga
     kept = arena.Strategy.read(swept.folder / "champions" / "default-seed5.toml")
     assert kept.program == alone.champions["guesser"].program
     assert swept.runs[0].record.spent == alone.all_matches <= 300
+
+
+def test_a_hybrid_run_of_a_sweep_is_the_run_that_evolve_makes(write, game_head):
+    head = game_head.replace("archive = 0\n", "").replace("budget = 300", f"generations = {TUNED}")
+    swept = sweep(write(head + "seeds = [5]"))
+    alone = arena.evolve(swept.file.subject, method="hybrid", generations=TUNED, population=12, seed=5)
+    kept = arena.Strategy.read(swept.folder / "champions" / "default-seed5.toml")
+    assert kept.program == alone.champions["guesser"].program
+    assert swept.runs[0].record.spent == alone.all_matches
 
 
 def test_a_stopped_and_extended_sweep_equals_one_made_at_once(write, game_head, rows_in):

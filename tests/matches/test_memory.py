@@ -235,3 +235,20 @@ def test_a_league_keeps_memory_and_teams_in_its_entrants_files(tmp_path):
     again = arena.league(Turns, sorted((tmp_path / "league" / "entrants").rglob("*.toml")), seed=1, threads=1)
     assert len(first.standings) == 3
     assert [(s.name, s.wins) for s in again.standings] == [(s.name, s.wins) for s in first.standings]
+
+
+def test_a_stored_file_of_format_2_plays_as_it_did():
+    samples = Path(__file__).parents[1] / "formats"
+    played = arena.play(samples / "nudge.py", samples / "2" / "remembering.toml", "steady", episodes=4, seed=1)
+    assert played.scores[0] == pytest.approx(0.16651, abs=1e-5)
+
+
+def test_a_vector_environments_opponent_forgets_when_its_world_restarts():
+    env, ends = arena.vector_env(Glimpse, 20, opponent=KEEPER), 0
+    env.reset(seed=1)
+    for _ in range(21):
+        *_, info = env.step(np.zeros(env.action_space.shape, np.float32))
+        if "winner" in info:
+            ends += 1
+            assert (info["winner"] == 1 - info["side"]).all()
+    assert ends == 3

@@ -70,6 +70,7 @@ from .matches.playing import play as play
 from .matches.showing import games as games
 from .matches.showing import show as show
 from .matches.strategies import Strategy as Strategy
+from .matches.teams import Team as Team
 from .regression.estimators import SymbolicClassifier as SymbolicClassifier
 from .regression.estimators import SymbolicRegressor as SymbolicRegressor
 from .regression.fit_job import Fitted as Fitted

@@ -200,6 +200,14 @@ class ConnectFour(Game):
             "centre": 1 - abs(option - 3) / 3,  # 1 in the middle column and 0 at the edges
         }
 
+    def sense_for_bots(self, state: State, side: int, player: int) -> dict[str, list[list[int]]]:
+        """A Python bot may also take `board`, in which `board[column][row]` is 1 for its own disc, -1 for a rival's and
+        0 for none. Columns count from the left and rows from the bottom, both from 0.
+        """
+        mine, theirs = (discs.right << SPLIT | discs.left for discs in (state.mine, state.theirs))
+        bits = [range(column * ACROSS, column * ACROSS + ROWS) for column in range(COLUMNS)]
+        return {"board": [[(mine >> bit & 1) - (theirs >> bit & 1) for bit in column] for column in bits]}
+
     def step(self, state: State, actions: Actions, random: Random) -> State:
         return self.drop(state, actions[0][0].column + actions[1][0].column)  # the side that waits gives 0
 

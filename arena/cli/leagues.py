@@ -1,5 +1,6 @@
 """`arena league` and `arena report`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,7 +8,6 @@ from typer import Argument, Option
 
 import arena
 from arena.cli.options import (
-    STRATEGY_HELP,
     GameName,
     Json,
     NewRules,
@@ -20,11 +20,14 @@ from arena.cli.options import (
     game_options,
 )
 from arena.cli.output import bar, print_json, print_table, results_folder, say
+from arena.cli.playing import PLAYER_HELP
 
 if TYPE_CHECKING:
     from arena.leagues.standings import League
 
-_ENTRANT_HELP = f"{STRATEGY_HELP} Also a folder of these, or RUN@10..200:10 for every tenth generation from 10 to 200."
+_ENTRANT_HELP = f"{PLAYER_HELP} Also a folder or zip file of these, or RUN@10..200:10 for every tenth generation."
+_CODE_HELP = "Run the Python bots that are found in folders and zip files. They have all your rights."
+_RECORD_HELP = "How many matches to record for the page. Default: all of up to 500, or else the top 120."
 _TOPOLOGIES = "round-robin|single-elimination|random-pairing|k-random"
 
 
@@ -34,6 +37,10 @@ def league(
     topology: Annotated[str | None, Option(metavar=_TOPOLOGIES, help="Who meets whom. Default: round-robin.")] = None,
     opponents: Annotated[int | None, Option(metavar="K", help="The K of k-random; alone, it picks k-random.")] = None,
     episodes: Annotated[int, Option(help="Episodes in a match.")] = 16,
+    allow_code: Annotated[bool, Option("--allow-code", help=_CODE_HELP)] = False,
+    bot_seconds: Annotated[float, Option(help="The time that a bot has for a move.")] = 2.0,
+    bot_megabytes: Annotated[int, Option(help="The memory that a bot's process may take.")] = 2048,
+    record: Annotated[int | None, Option(metavar="N", help=_RECORD_HELP)] = None,
     assignments: Set = None,
     seed: Seed = None,
     threads: Threads = None,
@@ -57,6 +64,10 @@ def league(
             threads=threads,
             out=folder,
             overwrite=overwrite,
+            allow_code=allow_code,
+            bot_seconds=bot_seconds,
+            bot_megabytes=bot_megabytes,
+            record=record,
             progress=lambda played, total: show(played / total, f"{played:,} of {total:,} matches"),
         )
     if as_json:
@@ -87,6 +98,17 @@ def _print_standings(league: "League", role: str) -> None:
     print_table(header, [list(row.values()) for row in rows], right=[column for column in rows[0] if column != "name"])
 
 
+def _print_forfeits(league: "League") -> None:
+    """Only the first of each bot, as a broken one forfeits every match alike."""
+    counts = Counter((forfeit.name, forfeit.role) for forfeit in league.forfeits)
+    for first in league.forfeits:
+        if count := counts.pop((first.name, first.role), 0):
+            say(
+                f"{first.name} forfeited {count:,} match{'es' * (count != 1)}. "
+                f"Against {first.opponent}, at step {first.step} of episode {first.episode}: {first.reason}"
+            )
+
+
 def _print_league(league: "League") -> None:
     for role in league.roles:
         _print_standings(league, role)
@@ -101,6 +123,7 @@ def _print_league(league: "League") -> None:
         say(f"There are {league.cycle_count:,} cycles in all.")
     for entry in league.rejected:
         say(f"Rejected {entry.name}: {entry.reason}")
+    _print_forfeits(league)
     count = len(league.matches)
     say(f"{count:,} match{'es' * (count != 1)} of {league.episodes:,} episodes, {league.topology}, seed {league.seed}.")
 

@@ -10,10 +10,12 @@ from arena.cli.options import STRATEGY_HELP, GameName, Json, Overwrite, Seed, Se
 from arena.cli.output import print_json, print_table, say
 from arena.store.paths import shell_command
 
+PLAYER_HELP = f"{STRATEGY_HELP} Also a Python bot's .py file, or a team written as A+B+C."
+
 
 def play(
     game: GameName,
-    a: Annotated[str, Argument(metavar="A", help=STRATEGY_HELP)],
+    a: Annotated[str, Argument(metavar="A", help=PLAYER_HELP)],
     b: Annotated[str, Argument(metavar="B", help="Its opponent, which takes the second role if there are two.")],
     episodes: Annotated[int, Option(help="How many episodes to play.")] = 16,
     replay: Annotated[Path | None, Option(metavar="FILE", help="Record the episodes, for arena watch.")] = None,

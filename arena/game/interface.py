@@ -176,6 +176,13 @@ class Game:
         """What a player knows about one option of its choice. The strategy rates each option, and the best is taken."""
         return {}
 
+    def sense_for_bots(self, state: Any, side: int, player: int) -> Mapping[str, Any]:
+        """More that a player knows, for Python bots alone: a board, say. It gets plain numbers, so any Python will do.
+
+        Like `sense`, it must give nothing that the side may not know.
+        """
+        return {}
+
     def legal(self, state: Any, side: int, player: int, option: int) -> Flag:
         """Whether an option may be taken. If none may, the rules get option 0."""
         return True

@@ -2,18 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from pathlib import Path
+from typing import Any
 
 from arena.errors import ArenaError
 from arena.gp.programs import Program
-from arena.leagues.entries import Origin, entries_of
+from arena.leagues.entries import Entry, Origin, Walker
 from arena.leagues.standings import Rejected
+from arena.matches.bots.bot import Bot
+from arena.matches.bots.code import OTHER_ROLE
+from arena.matches.bots.faults import BotError
+from arena.matches.bots.process import Processes
+from arena.matches.competitors import Competitor, CompetitorLike
 from arena.matches.engine import Engine
-from arena.matches.finding import StrategyLike
+from arena.matches.players import PlayerLike
 from arena.matches.strategies import Strategy
+from arena.matches.teams import BotTeam
 
 MAX_ENTRANTS = 2_000
 _MAX_NAME = 80
@@ -23,31 +29,60 @@ _MAX_NAME = 80
 class Entrant:
     name: str
     role: str
-    strategy: Strategy
-    program: Program
+    competitor: Competitor
+    player: PlayerLike
     origin: Origin
 
+    @property
+    def key(self) -> bytes:
+        """Tells apart those of one name and origin."""
+        return self.player.key() if isinstance(self.player, Program) else b""
 
-def gather(given: Iterable[StrategyLike], engine: Engine, out: Path | None) -> tuple[list[Entrant], list[Rejected]]:
+
+def gather(
+    given: Iterable[CompetitorLike], engine: Engine, walker: Walker, processes: Processes
+) -> tuple[list[Entrant], list[Rejected]]:
     """Entrants by role and then by name, so that the order of entry changes nothing. Names differ within a role."""
-    entries = list(islice((entry for item in given for entry in entries_of(item, out)), MAX_ENTRANTS + 1))
+    entries = list(islice((entry for item in given for entry in walker.entries_of(item)), MAX_ENTRANTS + 1))
     _check_count(len(entries))
     entrants: dict[object, Entrant] = {}
     rejected: dict[object, Rejected] = {}
     for entry in entries:
         try:
-            for strategy, origin in entry.strategies(engine, MAX_ENTRANTS + 1):
-                entrant = Entrant(strategy.name, strategy.role_in(engine), strategy, strategy.compile(engine), origin)
+            for entrant in _entrants_of(entry, engine, processes):
                 # What is entered twice, say alone and in its folder, plays once.
-                entrants[entrant.role, entrant.name, origin, entrant.program.key()] = entrant
+                given_as = entry.source if isinstance(entry.source, str) else id(entry.source)
+                which = entrant.key or entrant.origin or given_as
+                entrants[entrant.role, entrant.name, entrant.origin, which] = entrant
         except (ArenaError, OSError) as error:
-            rejected[str(entry.source)] = Rejected(_legible(entry.name), _legible(entry.reason(error), keep="\n"))
+            rejected[str(entry.source)] = Rejected(legible(entry.name), legible(entry.reason(error), keep="\n"))
         _check_count(len(entrants))
     _note_changes(entrants.values(), engine)
     named = []
     for role in engine.roles:
         named += _told_apart([entrant for entrant in entrants.values() if entrant.role == role.name])
     return named, list(rejected.values())
+
+
+def _entrants_of(entry: Entry, engine: Engine, processes: Processes) -> Iterator[Entrant]:
+    """A bot enters in each role that it fits."""
+    faults, count = [], 0
+    for competitor, origin in entry.competitors(engine, MAX_ENTRANTS + 1):
+        count += 1
+        try:
+            player = _isolated(competitor, processes).compile(engine)
+        except BotError as error:
+            faults.append(error)
+        else:
+            yield Entrant(competitor.name, competitor.role_in(engine), competitor, player, origin)
+    if faults and len(faults) == count:
+        raise min(faults, key=lambda error: error.fault.reason.startswith(OTHER_ROLE))
+
+
+def _isolated(competitor: Any, processes: Processes) -> Any:
+    if isinstance(competitor, BotTeam):
+        return replace(competitor, members=tuple(_isolated(member, processes) for member in competitor.members))
+    return replace(competitor, processes=processes) if isinstance(competitor, Bot) else competitor
 
 
 def _check_count(count: int) -> None:
@@ -59,15 +94,15 @@ def _told_apart(entrants: list[Entrant]) -> list[Entrant]:
     """Namesakes take as many of their folders' names as it needs, and failing that a number."""
     namesakes = defaultdict(list)
     for entrant in entrants:
-        namesakes[_legible(entrant.name)[:_MAX_NAME].strip() or "unnamed"].append(entrant)
+        namesakes[legible(entrant.name)[:_MAX_NAME].strip() or "unnamed"].append(entrant)
     named: dict[str, Entrant] = {}
     for name, group in sorted(namesakes.items()):
-        group.sort(key=lambda entrant: (entrant.origin, entrant.program.key()))
+        group.sort(key=lambda entrant: (entrant.origin, entrant.key))
         depth, origins = 2, {entrant.origin for entrant in group}
         while len({origin[-depth:] for origin in origins}) < len(origins):
             depth += 1
         for entrant in group:
-            wanted = _legible("/".join(entrant.origin[-depth:])) if len(group) > 1 and entrant.origin else name
+            wanted = legible("/".join(entrant.origin[-depth:])) if len(group) > 1 and entrant.origin else name
             label, number = wanted, 1
             while label in named:
                 number += 1
@@ -81,11 +116,12 @@ def _numbers_in_order(name: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name), name
 
 
-def _legible(text: str, keep: str = "") -> str:
+def legible(text: str, keep: str = "") -> str:
     return "".join(letter if letter.isprintable() or letter in keep else "?" for letter in text)
 
 
 def _note_changes(entrants: Iterable[Entrant], engine: Engine) -> None:
     """Once for each set of options, not for each of a run's two hundred generations."""
-    for entrant in {repr(entrant.strategy.options): entrant for entrant in entrants}.values():
-        entrant.strategy.note_changes(engine)
+    strategies = [entrant.competitor for entrant in entrants if isinstance(entrant.competitor, Strategy)]
+    for strategy in {repr(strategy.options): strategy for strategy in strategies}.values():
+        strategy.note_changes(engine)

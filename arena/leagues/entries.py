@@ -1,4 +1,4 @@
-"""Finds what the entries of a league stand for. Their folders may be other people's, so they are read only as data."""
+"""Finds what the entries of a league stand for. Their folders may be other people's, so no code there runs unasked."""
 
 # ruff: noqa: PTH111, PTH112, PTH113, PTH114
 # os.path answers where pathlib raises, as for a name that is too long, and one odd entry must not stop a league.
@@ -11,17 +11,20 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.leagues.layout import ENTRANTS, files_of_league
+from arena.leagues.zips import MAX_DEPTH, MAX_NESTING, Allowance, Zips
+from arena.matches.bots.faults import BotError
+from arena.matches.competitors import Competitor, CompetitorLike, find_competitors, is_bot_file, is_team_folder
 from arena.matches.engine import Engine
-from arena.matches.finding import StrategyLike, find_strategies, run_of, run_range
+from arena.matches.finding import run_of, run_range
 from arena.matches.game_runs import GameRun
 from arena.matches.strategies import Strategy
 from arena.store.paths import public_path, without_full_paths
 from arena.store.runs import is_run
 
-MAX_DEPTH = 32
-
+_PASSED_OVER = (".", "__MACOSX", "__pycache__")
 _RUN_PARTS = ("run.json", "generations.jsonl", "champions")
 _LINK = "It is a link, and a league follows none in a folder. Put a copy in its place."
+_CODE = "It is Python code, which runs with all your rights. If you trust it, add --allow-code (allow_code=True)."
 
 Origin = tuple[str, ...]
 """The last parts of the path that a strategy came from, which tell namesakes apart; none if it has no path."""
@@ -31,35 +34,41 @@ Origin = tuple[str, ...]
 class Entry:
     """One file, run or name."""
 
-    source: StrategyLike
-    given: StrategyLike
+    source: CompetitorLike
+    given: CompetitorLike
     """What the user entered: the source itself, or a folder that holds it."""
     problem: str = ""
     """Why it cannot be entered, if that shows without reading it."""
+    label: str = ""
+    """What to call `given`, where that is an unpacked zip file."""
 
     @property
     def name(self) -> str:
         """Fit to publish."""
-        if isinstance(self.source, Strategy):
-            return self.source.name
-        assert not isinstance(self.given, Strategy)
-        return Path(public_path(self.given), Path(self.source).relative_to(self.given)).as_posix()
+        if not isinstance(self.source, str | Path) or not isinstance(self.given, str | Path):
+            return getattr(self.source, "name", "") or getattr(self.source, "__name__", type(self.source).__name__)
+        return Path(self.label or public_path(self.given), Path(self.source).relative_to(self.given)).as_posix()
 
     def reason(self, error: Exception) -> str:
         """Fit to publish."""
-        if isinstance(self.given, Strategy):
-            return str(error)
+        if isinstance(error, BotError):
+            return without_full_paths(error.fault.reason)
+        if not isinstance(self.given, str | Path):
+            return without_full_paths(str(error))
         if os.path.islink(self.given) and not self.problem:  # as a shell's * may pick one out of another's folder
             return "It is reached by a link, and is no usable strategy. Enter it by its real path to see why."
         return without_full_paths(str(error), self.given)
 
-    def strategies(self, engine: Engine, limit: int) -> Iterator[tuple[Strategy, Origin]]:
+    def competitors(self, engine: Engine, limit: int) -> Iterator[tuple[Competitor, Origin]]:
         """At most `limit` generations of a run are read."""
         source = self.source
         if self.problem:
             raise ArenaError(self.problem)
-        if isinstance(source, Strategy):
-            yield source, ()
+        if not isinstance(source, str | Path):
+            yield from ((competitor, ()) for competitor in find_competitors(source, engine))
+        elif is_bot_file(Path(source)) or is_team_folder(Path(source)):
+            origin = _origin(Path(source), Path(source).stem)
+            yield from ((competitor, origin) for competitor in find_competitors(source, engine))
         elif Path(source).is_file():
             yield _read(Path(source)), _origin(Path(source), Path(source).stem)
         elif found := _run_and_generations(source):
@@ -67,54 +76,91 @@ class Entry:
             for strategy in _champions(run, generations, engine, limit):
                 yield strategy, _origin(run.folder, strategy.name)
         else:
-            for strategy in find_strategies(source, engine):
-                yield strategy, ()
+            yield from ((competitor, ()) for competitor in find_competitors(source, engine))
 
 
-def entries_of(given: StrategyLike, results: Path | None) -> Iterator[Entry]:
-    """A folder stands for the files and runs in it, at any depth, and a league's folder for its entrants.
+@dataclass(frozen=True)
+class Walker:
+    """Finds the entries in folders and zip files."""
 
-    `results` is where this league will be written, which may lie among its entrants.
-    """
-    if isinstance(given, Strategy) or given == "" or not os.path.isdir(given):
-        yield Entry(given, given)
-    else:
-        yield from _in_folder(Entry(given, given), Path(given), results, depth=0)
+    results: Path | None
+    """Where this league will be written, which may lie among its entrants."""
+    allow_code: bool
+    zips: Zips
+    nesting: int = 0
+    allowance: Allowance | None = None
+    """These two are about the zip files that it is inside."""
 
-
-def _in_folder(entry: Entry, folder: Path, results: Path | None, depth: int) -> Iterator[Entry]:
-    if depth > MAX_DEPTH:
-        yield replace(entry, problem=f"It is more than {MAX_DEPTH} folders deep. Move it up.")
-        return
-    try:
-        if _holds_a_run(folder):
+    def entries_of(self, given: CompetitorLike) -> Iterator[Entry]:
+        """A folder stands for the files and runs in it, at any depth, and a league's folder for its entrants."""
+        entry = Entry(given, given)
+        if not isinstance(given, str | Path) or given == "":
             yield entry
+        elif os.path.isdir(given):
+            yield from self._in_folder(entry, Path(given), depth=0)
+        elif _is_zip(Path(given)):
+            yield from self._in_zip(entry, Path(given), depth=0)
+        else:
+            yield entry
+
+    def _in_zip(self, entry: Entry, path: Path, depth: int) -> Iterator[Entry]:
+        inner = replace(self, nesting=self.nesting + 1, allowance=self.allowance or Allowance())
+        assert inner.allowance
+        try:
+            if inner.nesting > MAX_NESTING:
+                raise ArenaError(f"Zip files may lie only {MAX_NESTING} deep in each other. Unpack this one.")
+            folder = self.zips.unpack(path, inner.allowance)
+        except ArenaError as error:
+            yield replace(entry, problem=str(error))
+        else:
+            yield from inner._in_folder(Entry(folder, folder, label=entry.name), folder, depth)
+
+    def _in_folder(self, entry: Entry, folder: Path, depth: int) -> Iterator[Entry]:
+        if depth > MAX_DEPTH:
+            yield replace(entry, problem=f"It is more than {MAX_DEPTH} folders deep. Move it up.")
             return
-        contents = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))
-    except OSError as error:
-        yield replace(entry, problem=f"The folder cannot be read: {error.strerror}.")
-        return
-    if not contents:
-        yield replace(entry, problem="The folder is empty. Name a folder of .toml files.")
-    if league_files := files_of_league(folder):
-        written = {Path(name).parts[0] for name in league_files}
-        if folder / ENTRANTS not in contents:
-            yield replace(entry, problem=f"It holds an earlier league's results, but not their folder {ENTRANTS}.")
-        elif depth == 0:
-            written.discard(ENTRANTS)
-        else:  # its copies of the entrants would all play a second time
-            yield replace(entry, problem="It holds an earlier league's results. Name it to enter their entrants.")
-        contents = [path for path in contents if path.name not in written]
-    for path in contents:
-        found = Entry(path, entry.given)
-        if os.path.islink(path):
-            yield replace(found, problem=_LINK)
-        elif os.path.isfile(path):
-            yield found
-        elif not os.path.isdir(path):
-            yield replace(found, problem="It is neither a file nor a folder that can be read.")
-        elif results is None or path.resolve() != results.resolve():
-            yield from _in_folder(found, path, results, depth + 1)
+        try:
+            if _holds_a_run(folder):
+                yield entry
+                return
+            contents = sorted(path for path in folder.iterdir() if not path.name.startswith(_PASSED_OVER))
+        except OSError as error:
+            yield replace(entry, problem=f"The folder cannot be read: {error.strerror}.")
+            return
+        if is_team_folder(folder):
+            yield self._checked_for_code(entry, contents)
+            return
+        if not contents:
+            yield replace(entry, problem="The folder is empty. Name a folder of .toml files.")
+        if league_files := files_of_league(folder):
+            written = {Path(name).parts[0] for name in league_files}
+            if folder / ENTRANTS not in contents:
+                yield replace(entry, problem=f"It holds an earlier league's results, but not their folder {ENTRANTS}.")
+            elif depth == 0:
+                written.discard(ENTRANTS)
+            else:  # its copies of the entrants would all play a second time
+                yield replace(entry, problem="It holds an earlier league's results. Name it to enter their entrants.")
+            contents = [path for path in contents if path.name not in written]
+        for path in contents:
+            found = Entry(path, entry.given, label=entry.label)
+            if os.path.islink(path):
+                yield replace(found, problem=_LINK)
+            elif _is_zip(path):
+                yield from self._in_zip(found, path, depth + 1)
+            elif os.path.isfile(path):
+                yield self._checked_for_code(found, [path])
+            elif not os.path.isdir(path):
+                yield replace(found, problem="It is neither a file nor a folder that can be read.")
+            elif self.results is None or path.resolve() != self.results.resolve():
+                yield from self._in_folder(found, path, depth + 1)
+
+    def _checked_for_code(self, entry: Entry, files: list[Path]) -> Entry:
+        has_code = any(file.suffix.lower() == ".py" for file in files)
+        return replace(entry, problem=_CODE) if has_code and not self.allow_code else entry
+
+
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and os.path.isfile(path)
 
 
 def _holds_a_run(folder: Path) -> bool:
@@ -161,7 +207,9 @@ def _read(path: Path) -> Strategy:
         return Strategy.read(path)
     except ArenaError:
         if path.suffix.lower() != ".toml":
-            raise ArenaError("It is not a strategy file, which is TOML and ends in .toml.") from None
+            raise ArenaError(
+                "It is not a strategy file, which is TOML and ends in .toml, nor a bot's .py file."
+            ) from None
         raise
 
 

@@ -14,12 +14,15 @@ from pydantic_core import to_json
 from arena.errors import ArenaError
 from arena.game.interface import Game
 from arena.game.loader import files_of, is_built_in
-from arena.leagues.layout import DESCRIPTION, ENTRANTS, FORMAT, GAME, PAGE, files_of_league
+from arena.leagues.layout import DESCRIPTION, ENTRANTS, FORFEITS, FORMAT, GAME, PAGE, files_of_league
 from arena.leagues.page import Commands, write_league_page
 from arena.leagues.recording import record_matches
-from arena.leagues.standings import League, Standing
+from arena.leagues.standings import Forfeit, League, Standing
+from arena.matches.bots.bot import Bot
+from arena.matches.competitors import TEAM_SUFFIX, Competitor
 from arena.matches.engine import engine_for
 from arena.matches.players import PlayerLike
+from arena.matches.teams import BotTeam
 from arena.pages.page import write_csv
 from arena.store.files import MAX_RECORD_BYTES, check_format, claim_folder, read_document, replacing, write_text
 from arena.store.folders import replacing_files
@@ -37,6 +40,7 @@ def summary(league: League) -> dict[str, Any]:
         "standings": league.standings,
         "groups": league.groups,
         "rejected": league.rejected,
+        "forfeits": league.forfeits,
         "cycles": league.cycles,
         "cycle_count": league.cycle_count,
         "winners": league.winners,
@@ -53,16 +57,12 @@ def claim_league_folder(folder: Path, overwrite: bool) -> None:
     claim_folder(folder, DESCRIPTION, overwrite)
 
 
-def write_league(
-    folder: Path, league: League, game: Game, players: Sequence[PlayerLike] | None = None, record: int | None = None
-) -> None:
+def write_league(folder: Path, league: League, game: Game, players: Sequence[PlayerLike], record: int | None) -> None:
     """The folder must have been claimed. If a write fails, any earlier results in it stay whole.
 
     `players` are in the order of the standings, and `record` is how many of their matches the page is to show.
     """
-    engine = engine_for(game)
-    players = players or [strategy.compile(engine) for strategy in league.strategies]
-    recorded = record_matches(league, engine, players, record)
+    recorded = record_matches(league, engine_for(game), players, record)
     earlier = files_of_league(folder)
     # Replay commands hold no full path. What cannot be named from the working folder is named from the league's own.
     from_working_folder = _is_near(folder)
@@ -75,23 +75,26 @@ def write_league(
             game_name = Path(public_path(game.path))
         else:
             game_name, game_files = base / GAME / game.path.name, files_of(game)
-    copies = [_file_name(place, standing) for place, standing in enumerate(league.standings)]
+    copies = [
+        _copy(f"{place + 1:03}", standing.name, competitor)
+        for place, (standing, competitor) in enumerate(zip(league.standings, league.strategies))
+    ]
+    entrant_files = {name: content for _, files in copies for name, content in files.items()}
     settings = [word for name, value in league.options.items() for word in ("--set", f"{name}={value}")]
     commands = Commands(
         start=shell_command("arena", "watch", game_name),
-        entrants=[shell_command(base / ENTRANTS / name) for name in copies],
+        entrants=[shell_command(base / ENTRANTS / name) for name, _ in copies],
         end=shell_command(*settings, "--seed", league.seed, "--episode"),
         where="the folder where the league was run" if from_working_folder else "the folder of this page",
     )
-    description = {"format": FORMAT, **summary(league), "files": copies, "game_files": list(game_files)}
+    description = {"format": FORMAT, **summary(league), "files": list(entrant_files), "game_files": list(game_files)}
 
     with replacing_files(folder, earlier) as new:
         write_text(new / DESCRIPTION, to_json(description, indent=2).decode() + "\n")
-        for name, standing, strategy in zip(copies, league.standings, league.strategies):
-            write_text(new / ENTRANTS / name, tomli_w.dumps({"name": standing.name}) + strategy.to_toml())
-        for name, content in game_files.items():
-            with replacing(new / GAME / name) as file:
-                file.write(content)
+        for subfolder, files in ((ENTRANTS, entrant_files), (GAME, game_files)):
+            for name, content in files.items():
+                with replacing(new / subfolder / name) as file:
+                    file.write(content)
         _write_tables(new, league, commands)
         write_league_page(new / PAGE, league, commands, recorded)
 
@@ -101,15 +104,24 @@ def _is_near(path: Path) -> bool:
     return Path(public_path(path)).resolve() == path.resolve()
 
 
-def _file_name(place: int, standing: Standing) -> str:
-    """Safe on every system and in every shell. The true name is inside the file."""
-    return f"{place + 1:03}-{re.sub(r'[^A-Za-z0-9]+', '-', standing.name)[:40].strip('-') or 'entrant'}.toml"
+def _copy(number: str, name: str, competitor: Competitor) -> tuple[str, dict[str, bytes]]:
+    """What to call the copy, safely on every system and in every shell, and its files. The true name is in a file."""
+    stem = f"{number}-{re.sub(r'[^A-Za-z0-9]+', '-', name)[:40].strip('-') or 'entrant'}"
+    if isinstance(competitor, Bot):
+        return f"{stem}.py", {f"{stem}.py": competitor.to_python(name)}
+    if isinstance(competitor, BotTeam):
+        members = [_copy(f"{place:02}", one.name, one)[1] for place, one in enumerate(competitor.members, 1)]
+        folder = stem + TEAM_SUFFIX
+        return folder, {f"{folder}/{file}": content for files in members for file, content in files.items()}
+    return f"{stem}.toml", {f"{stem}.toml": (tomli_w.dumps({"name": name}) + competitor.to_toml()).encode()}
 
 
 def _write_tables(folder: Path, league: League, commands: Commands) -> None:
     names = [standing.name for standing in league.standings]
     write_csv(folder / "standings.csv", [field.name for field in fields(Standing)], map(astuple, league.standings))
     write_csv(folder / "rejected.csv", ["name", "reason"], map(astuple, league.rejected))
+    if league.forfeits:
+        write_csv(folder / FORFEITS, [field.name for field in fields(Forfeit)], map(astuple, league.forfeits))
     write_csv(
         folder / "matches.csv",
         ["a", "b", "wins_a", "draws", "wins_b", "score_a", "score_b", "watch"],

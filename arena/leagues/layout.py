@@ -8,6 +8,8 @@ from arena.store.files import MAX_RECORD_BYTES, read_document
 FORMAT = 2
 DESCRIPTION, PAGE, ENTRANTS, GAME = "league.json", "report.html", "entrants", "game"
 TABLES = ("standings.csv", "rejected.csv", "matches.csv", "cross-table.csv")
+FORFEITS = "forfeits.csv"
+"""Written only if there are any."""
 
 
 def files_of_league(folder: Path) -> list[str]:
@@ -23,7 +25,7 @@ def files_of_league(folder: Path) -> list[str]:
     if type(description.get("format")) is not int or not has_lists:
         return []
     copies = _listed(ENTRANTS, description["files"]) + _listed(GAME, description.get("game_files"))
-    return [DESCRIPTION, PAGE, *TABLES, *copies]
+    return [DESCRIPTION, PAGE, *TABLES, *([FORFEITS] if description.get("forfeits") else []), *copies]
 
 
 def _listed(subfolder: str, names: object) -> list[str]:

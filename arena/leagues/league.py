@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -14,14 +15,16 @@ from arena.evolution.settings import TopologyName
 from arena.game.loader import GameLike
 from arena.lanes.threads import thread_count
 from arena.leagues.entrants import Entrant, gather
+from arena.leagues.entries import Walker
 from arena.leagues.files import claim_league_folder, write_league
 from arena.leagues.playing import LeagueResults, OnMatches, play_schedule
 from arena.leagues.standings import Duel, League, Rejected, Standing
+from arena.leagues.zips import Zips
+from arena.matches.bots.process import Limits, Processes
+from arena.matches.competitors import CompetitorLike, is_competitor
 from arena.matches.engine import Engine, Options, engine_of
-from arena.matches.finding import StrategyLike
 from arena.matches.game_runs import changed_options
 from arena.matches.starts import MAX_EPISODES
-from arena.matches.strategies import Strategy
 from arena.seeds import given_or_drawn
 from arena.tournament.cycles import find_cycles
 from arena.tournament.ratings import connected_groups, rate
@@ -35,11 +38,14 @@ class _Settings(BaseModel):
     topology: TopologyName
     opponents: int = Field(ge=1)
     episodes: int = Field(ge=1, le=MAX_EPISODES)
+    bot_seconds: float = Field(gt=0, le=3600)
+    bot_megabytes: int = Field(ge=128, le=10**7)
+    record: int | None = Field(ge=0)
 
 
 def league(
     game: GameLike,
-    entrants: Iterable[StrategyLike] | StrategyLike,
+    entrants: Iterable[CompetitorLike] | CompetitorLike,
     *,
     topology: str | None = None,
     opponents: int | None = None,
@@ -49,54 +55,63 @@ def league(
     threads: int | None = None,
     out: Path | str | None = None,
     overwrite: bool = False,
+    allow_code: bool = False,
+    bot_seconds: float = Limits.seconds,
+    bot_megabytes: int = Limits.megabytes,
+    record: int | None = None,
     progress: OnMatches = None,
 ) -> League:
-    """An entrant is a strategy, a folder of them, or a range of a run's generations such as RUN@10..200:10.
+    """An entrant is a strategy, a bot, a team, a folder or zip file of those, or a range such as RUN@10..200:10.
 
     The topology is round-robin, or k-random if `opponents` is given. Without `out`, nothing is written to disk.
+    Bots that are found in a folder or zip file run only with `allow_code`. Each bot has a process of its own, with
+    `bot_seconds` for a move and `bot_megabytes` of memory. `record` is how many matches the page is to show.
     """
     topology = topology or ("round-robin" if opponents is None else "k-random")
-    given = {"topology": topology, "opponents": 8 if opponents is None else opponents, "episodes": episodes}
+    given: dict[str, object] = {"topology": topology, "opponents": 8 if opponents is None else opponents}
+    given |= {"episodes": episodes, "bot_seconds": bot_seconds, "bot_megabytes": bot_megabytes, "record": record}
     settings = validated(_Settings, given, "Settings")
     engine, seed, threads = engine_of(game, options), given_or_drawn(seed), thread_count(threads)
     folder = None if out is None else Path(out)
-    entries = [entrants] if isinstance(entrants, str | Path | Strategy) else entrants
-    accepted, rejected = gather(entries, engine, folder)
-    sizes = [sum(entrant.role == role.name for entrant in accepted) for role in engine.roles]
-    _check_enough(engine, sizes, rejected)
-    if folder:
-        claim_league_folder(folder, overwrite)
-    if engine.symmetric and settings.episodes % 2:
-        log.warning("With an odd number of episodes, the last start of each match is played from one end only.")
-
-    # With one entrant a role there is nobody to knock out, but there is still a match to play.
-    schedule = Topology("round-robin" if max(sizes) == 1 else settings.topology, sizes, settings.opponents)
-    results = play_schedule(engine, accepted, schedule, settings.episodes, seed, threads, progress)
-    # A result that repeats itself is no luck, so cycles go by all the episodes.
-    cycles = find_cycles(results.wins, results.draws)
-    rated = _standings(accepted, results)
-    order = sorted(range(len(rated)), key=lambda i: (engine.side_of(rated[i].role), rated[i].group, rated[i].rank))
-    place = np.argsort(order).tolist()
-    # Each role's final is its last duel.
-    winners = {rated[duel.winner].role: rated[duel.winner].name for duel in results.duels}
-    result = League(
-        game=engine.game.name,
-        options=to_jsonable_python(changed_options(engine.game)),
-        topology=schedule.name,
-        episodes=settings.episodes,
-        seed=seed,
-        standings=[rated[index] for index in order],
-        rejected=rejected,
-        cycles=[[accepted[index].name for index in cycle.entrants] for cycle in cycles.strongest],
-        cycle_count=cycles.count,
-        winners=winners,
-        matches=sorted(match._replace(a=place[match.a], b=place[match.b]) for match in results.matches),
-        bracket=[_by_place(duel, place) for duel in results.duels],
-        strategies=[accepted[index].strategy for index in order],
-        folder=folder,
-    )
-    if folder:
-        write_league(folder, result, engine.game)
+    entries: Any = [entrants] if is_competitor(entrants) else entrants
+    limits = Limits(settings.bot_seconds, settings.bot_megabytes)
+    with Zips() as zips, Processes(limits, engine.symmetric) as processes:
+        accepted, rejected = gather(entries, engine, Walker(folder, allow_code, zips), processes)
+        sizes = [sum(entrant.role == role.name for entrant in accepted) for role in engine.roles]
+        _check_enough(engine, sizes, rejected)
+        if folder:
+            claim_league_folder(folder, overwrite)
+        if engine.symmetric and settings.episodes % 2:
+            log.warning("With an odd number of episodes, the last start of each match is played from one end only.")
+        # With one entrant a role there is nobody to knock out, but there is still a match to play.
+        schedule = Topology("round-robin" if max(sizes) == 1 else settings.topology, sizes, settings.opponents)
+        results = play_schedule(engine, accepted, schedule, settings.episodes, seed, threads, progress)
+        rated = _standings(accepted, results)
+        order = sorted(range(len(rated)), key=lambda i: (engine.side_of(rated[i].role), rated[i].group, rated[i].rank))
+        place = np.argsort(order).tolist()
+        # A result that repeats itself is no luck, so cycles go by all the episodes.
+        cycles = find_cycles(results.wins, results.draws)
+        # Each role's final is its last duel.
+        winners = {rated[duel.winner].role: rated[duel.winner].name for duel in results.duels}
+        result = League(
+            game=engine.game.name,
+            options=to_jsonable_python(changed_options(engine.game)),
+            topology=schedule.name,
+            episodes=settings.episodes,
+            seed=seed,
+            standings=[rated[index] for index in order],
+            rejected=rejected,
+            cycles=[[accepted[index].name for index in cycle.entrants] for cycle in cycles.strongest],
+            cycle_count=cycles.count,
+            winners=winners,
+            matches=sorted(match._replace(a=place[match.a], b=place[match.b]) for match in results.matches),
+            bracket=[_by_place(duel, place) for duel in results.duels],
+            strategies=[accepted[index].competitor for index in order],
+            folder=folder,
+            forfeits=results.forfeits,
+        )
+        if folder:
+            write_league(folder, result, engine.game, [accepted[index].player for index in order], settings.record)
     return result
 
 

@@ -1,27 +1,33 @@
 """Plays a league's schedule, and tabulates the results. Entrants are numbered by their place in the list given."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
 from arena.evolution.streams import Use, stream
-from arena.gp.programs import Programs
+from arena.gp.programs import Program, Programs
+from arena.leagues.bot_matches import BotMatch, BotMatches
 from arena.leagues.entrants import Entrant
-from arena.leagues.standings import Duel, MatchResult
+from arena.leagues.standings import Duel, Forfeit, MatchResult
+from arena.matches.bots.process import MOST_IDLE
 from arena.matches.distinct import distinct_episodes
 from arena.matches.engine import Engine
-from arena.matches.runner import Runner
+from arena.matches.runner import Results, Runner
 from arena.tournament.topologies import Topology, TournamentResults
 
 OnMatches = Callable[[int, int], object] | None
 """Is told the matches played so far, and their total."""
+
+_TILE = MOST_IDLE // 2
 
 
 @dataclass(frozen=True)
 class LeagueResults:
     matches: list[MatchResult]
     duels: list[Duel]
+    forfeits: list[Forfeit]
     wins: np.ndarray
     draws: np.ndarray
     distinct: np.ndarray
@@ -38,26 +44,48 @@ def play_schedule(
     progress: OnMatches,
 ) -> LeagueResults:
     """A pair that meets again plays the same episodes, so it is counted once."""
-    programs = [Programs.of(e.program for e in entrants if e.role == role.name) for role in engine.roles]
-    runner = Runner(engine, programs, threads)
+    by_role = [[entrant for entrant in entrants if entrant.role == role.name] for role in engine.roles]
+    rosters = [[entrant.player for entrant in group] for group in by_role]
+    is_bot = [np.array([not isinstance(player, Program) for player in roster]) for roster in rosters]
+    runner, bot_matches = Runner(engine, rosters, threads), BotMatches(engine, seed, episodes)
     first_of_last_role = sum(schedule.sizes[:-1])
     batch = threads * (max(8192 // episodes, 1) if engine.game.compiled else 8)  # short enough to show progress
     matches: dict[tuple[int, int], MatchResult] = {}
+    with_bots: dict[tuple[int, int], BotMatch] = {}
+
+    def note(pairs: list[list[int]], results: Results) -> None:
+        rows = zip(pairs, results.wins.tolist(), results.draws.tolist(), results.scores.tolist())
+        for (a, b), (wins_a, wins_b), draws, (score_a, score_b) in rows:
+            matches[a, b] = MatchResult(a, first_of_last_role + b, wins_a, draws, wins_b, score_a, score_b)
+        if progress:
+            progress(len(matches), schedule.matches)
+
+    def play_with_bots(pairs: list[tuple[int, int]]) -> None:
+        # Tile by tile, so that few bots' processes are needed at a time. Uncompiled rules may not suit threads.
+        pairs = sorted(set(pairs) - with_bots.keys(), key=lambda pair: (pair[0] // _TILE, pair[1] // _TILE, pair))
+        pool = ThreadPoolExecutor(threads if engine.game.compiled else 1)
+        try:
+            played = pool.map(bot_matches.play, [(by_role[0][a], by_role[-1][b]) for a, b in pairs])
+            for pair, match in zip(pairs, played):
+                with_bots[pair] = match
+                note([list(pair)], match.results)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # a match in play ends when its bots' processes do
 
     def play(pairs: np.ndarray) -> np.ndarray:
         # With one role, A is the first by name, so that a pair's result does not depend on the draw.
         turned = (pairs[:, :1] > pairs[:, 1:]) & engine.symmetric
         seated = np.where(turned, pairs[:, ::-1], pairs)
+        has_bot = is_bot[0][seated[:, 0]] | is_bot[-1][seated[:, 1]]
         success = np.empty(pairs.shape)
-        for first in range(0, len(pairs), batch):
-            part = slice(first, first + batch)
+        for first in range(0, len(others := np.flatnonzero(~has_bot)), batch):
+            part = others[first : first + batch]
             results = runner.play(seated[part], seed, episodes)
             success[part] = results.success
-            rows = zip(seated[part].tolist(), results.wins.tolist(), results.draws.tolist(), results.scores.tolist())
-            for (a, b), (wins_a, wins_b), draws, scores in rows:
-                matches[a, b] = MatchResult(a, first_of_last_role + b, wins_a, draws, wins_b, *scores)
-            if progress:
-                progress(len(matches), schedule.matches)
+            note(seated[part].tolist(), results)
+        if bot_pairs := [(a, b) for a, b in seated[has_bot].tolist()]:
+            play_with_bots(bot_pairs)
+            success[has_bot] = [with_bots[pair].results.success[0] for pair in bot_pairs]
         return np.where(turned, success[:, ::-1], success)
 
     outcome = schedule.run(play, stream(seed, 0, Use.PAIRING))
@@ -66,8 +94,15 @@ def play_schedule(
     a, b, wins_a, drawn, wins_b = np.array([(m.a, m.b, m.wins_a, m.draws, m.wins_b) for m in played]).T
     wins[a, b], wins[b, a] = wins_a, wins_b
     draws[a, b] = draws[b, a] = drawn
-    distinct[a, b] = distinct[b, a] = distinct_episodes(engine, programs, np.array(list(matches)), seed, episodes)
-    return LeagueResults(played, list(_duels(outcome, schedule.sizes, episodes)), wins, draws, distinct)
+    counts = np.array([with_bots[pair].distinct if pair in with_bots else 0 for pair in matches])
+    if (uncounted := counts == 0).any():
+        programs = [Programs.of(player for player in roster if isinstance(player, Program)) for roster in rosters]
+        first, second = np.array(list(matches))[uncounted].T
+        among_programs = np.column_stack([first - is_bot[0].cumsum()[first], second - is_bot[-1].cumsum()[second]])
+        counts[uncounted] = distinct_episodes(engine, programs, among_programs, seed, episodes)
+    distinct[a, b] = distinct[b, a] = counts
+    forfeits = [forfeit for pair in sorted(with_bots) for forfeit in with_bots[pair].forfeits]
+    return LeagueResults(played, list(_duels(outcome, schedule.sizes, episodes)), forfeits, wins, draws, distinct)
 
 
 def _duels(outcome: TournamentResults, sizes: Sequence[int], episodes: int) -> Iterator[Duel]:

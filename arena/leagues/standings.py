@@ -1,12 +1,13 @@
 """The result of a league, as its caller, its page and its files all see it."""
 
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from arena.matches.strategies import Strategy
+from arena.matches.competitors import Competitor
 from arena.pages.page import render
 
 if TYPE_CHECKING:
@@ -36,6 +37,19 @@ class Standing:
 @dataclass(frozen=True)
 class Rejected:
     name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    """A bot failed in one match, and lost all its episodes. If both sides forfeit, they are drawn."""
+
+    name: str
+    role: str
+    opponent: str
+    episode: int
+    step: int
+    """Both count from 1. Step 0 is before play."""
     reason: str
 
 
@@ -82,9 +96,10 @@ class League:
     """For each role, who won the knock-out, if there was one."""
     matches: list[MatchResult] = field(repr=False)
     bracket: list[Duel] = field(repr=False)
-    strategies: list[Strategy] = field(repr=False)
+    strategies: list[Competitor] = field(repr=False)
     """In the order of the standings."""
     folder: Path | None = None
+    forfeits: list[Forfeit] = field(default_factory=list)
 
     @property
     def roles(self) -> list[str]:
@@ -108,6 +123,14 @@ class League:
 
     def _repr_html_(self) -> str:
         return render("league-notebook.html", league=self)
+
+    def is_forfeited(self, match: MatchResult) -> bool:
+        a, b = self.standings[match.a], self.standings[match.b]
+        return (a.role, a.name, b.name) in self._forfeited or (b.role, b.name, a.name) in self._forfeited
+
+    @cached_property
+    def _forfeited(self) -> set[tuple[str, str, str]]:
+        return {(forfeit.role, forfeit.name, forfeit.opponent) for forfeit in self.forfeits}
 
     def places(self, role: str) -> list[int]:
         return [place for place, standing in enumerate(self.standings) if standing.role == role]

@@ -3,18 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from html import escape
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from arena.errors import ArenaError
 from arena.game.loader import GameLike
 from arena.lanes.threads import thread_count
+from arena.matches.competitors import CompetitorLike, find_competitor, is_competitor, roles_of
 from arena.matches.engine import Engine, Options, engine_of
-from arena.matches.finding import StrategyLike, find_strategies, find_strategy
 from arena.matches.runner import Runner
-from arena.matches.strategies import Strategy
 from arena.seeds import given_or_drawn
 from arena.tournament.lineups import lineup, lineups
 
@@ -66,8 +64,8 @@ def _cell(share: float) -> str:
 
 def cross_play(
     game: GameLike,
-    rows: StrategyLike | Iterable[StrategyLike],
-    columns: StrategyLike | Iterable[StrategyLike],
+    rows: CompetitorLike | Iterable[CompetitorLike],
+    columns: CompetitorLike | Iterable[CompetitorLike],
     *,
     episodes: int = 16,
     seed: int | None = None,
@@ -83,8 +81,8 @@ def cross_play(
     if len(rows) * len(columns) > MAX_MATCHES:
         raise ArenaError(f"{len(rows):,} rows by {len(columns):,} columns is over the limit of {MAX_MATCHES:,} cells.")
     side = 0 if engine.symmetric or _fit(engine, 0, rows, columns) or not _fit(engine, 1, rows, columns) else 1
-    mine = [find_strategy(name, engine, engine.seats[side].role.name) for name in rows]
-    theirs = [find_strategy(name, engine, engine.seats[1 - side].role.name) for name in columns]
+    mine = [find_competitor(name, engine, engine.seats[side].role.name) for name in rows]
+    theirs = [find_competitor(name, engine, engine.seats[1 - side].role.name) for name in columns]
     programs = [[strategy.compile(engine) for strategy in group] for group in lineup(side, mine=mine, theirs=theirs)]
     matches = lineups(side, mine=np.arange(len(rows))[:, None], theirs=np.arange(len(columns)))
     results = Runner(engine, programs, thread_count(threads)).play(matches, seed, episodes)
@@ -101,21 +99,18 @@ def cross_play(
     )
 
 
-def _listed(strategies: StrategyLike | Iterable[StrategyLike], what: str) -> list[StrategyLike]:
-    listed = [strategies] if isinstance(strategies, Strategy | str | Path) else list(strategies)
+def _listed(given: CompetitorLike | Iterable[CompetitorLike], what: str) -> list[CompetitorLike]:
+    listed: list[Any] = [given] if is_competitor(given) or not isinstance(given, Iterable) else list(given)
     if not listed:
         raise ArenaError(f"The {what} need at least one strategy.")
     for entry in listed:
-        if not isinstance(entry, Strategy | str | Path):
-            raise ArenaError(f"Each of the {what} is a Strategy, a file, a run folder or a name, not {entry!r:.60}.")
+        if not is_competitor(entry):
+            kinds = "a Strategy, a file, a run folder, a name, a bot or a Team"
+            raise ArenaError(f"Each of the {what} is {kinds}, not {entry!r:.60}.")
     return listed
 
 
-def _fit(engine: Engine, side: int, rows: Sequence[StrategyLike], columns: Sequence[StrategyLike]) -> bool:
+def _fit(engine: Engine, side: int, rows: Sequence[CompetitorLike], columns: Sequence[CompetitorLike]) -> bool:
     """Whether all the rows can play `side`, and all the columns the other."""
     groups = lineup(side, mine=rows, theirs=columns)
-    return all(
-        any(strategy.role_in(engine) == role.name for strategy in find_strategies(name, engine))
-        for role, group in zip(engine.roles, groups)
-        for name in group
-    )
+    return all(role.name in roles_of(name, engine) for role, group in zip(engine.roles, groups) for name in group)

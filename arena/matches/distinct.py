@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.gp.programs import Program, Programs
+from arena.gp.programs import Programs
 from arena.matches.engine import Engine
+from arena.matches.players import IdlePlayer, PlayerLike
 from arena.matches.rules import ALIVE, RESULT_COUNT, RESULTS, SWAPPED
 from arena.matches.seats import Seat
 from arena.matches.starts import Seed, episode_starts
@@ -48,8 +49,7 @@ def distinct_episodes(
     engine: Engine, programs: Sequence[Programs], pairs: np.ndarray, seed: Seed, episodes: int
 ) -> np.ndarray:
     """A count for each of the matches that a `Runner` of these programs would play."""
-    limit = _TRACED_EPISODES if engine.game.compiled else _TRACED_UNCOMPILED_EPISODES
-    starts = episode_starts(seed, min(episodes, limit), engine.symmetric)
+    starts = episode_starts(seed, min(episodes, _limit(engine)), engine.symmetric)
     first, second = programs[0], programs[-1]
     counts = np.full(len(pairs), episodes)
     if not len(pairs) or _starts_all_differ(engine, [first[0], second[0]], starts):
@@ -62,22 +62,48 @@ def distinct_episodes(
     for kind in np.unique(kinds):
         alike = np.flatnonzero(kinds == kind)
         traced = np.random.default_rng(0).permutation(alike)[:_TRACED_MATCHES]
-        found = [_count(engine, [first[a], second[b]], starts, episodes) for a, b in pairs[traced]]
+        found = [_count(_trace(engine, [first[a], second[b]], starts), episodes) for a, b in pairs[traced]]
         counts[alike] = np.median(found)
         counts[traced] = found
     return counts
+
+
+class DistinctCounter:
+    """Counts the distinct episodes of one match as it is played, for players that are too slow to play it twice."""
+
+    def __init__(self, engine: Engine, starts: np.ndarray) -> None:
+        self._episodes = starts.shape[1]
+        self._traced = min(self._episodes, _limit(engine))
+        if _starts_all_differ(engine, [IdlePlayer()] * len(engine.seats), starts[:, : self._traced]):
+            self._traced = 0
+        self._hashes = np.zeros((len(_Hashes._fields), self._episodes), np.int64)
+
+    def play_block(self, stepper: Stepper, starts: np.ndarray, first: int) -> np.ndarray:
+        """For `play_match`."""
+        if first >= self._traced:
+            return stepper.play(starts)
+        count = starts.shape[1]
+        stepper.begin(starts)
+        self._hashes[:, first : first + count] = np.array(_trace_block(stepper, only_starts=False))[:, :count]
+        return stepper.results[:, :count].copy()
+
+    def count(self) -> int:
+        return _count(_Hashes(*self._hashes[:, : self._traced]), self._episodes) if self._traced else self._episodes
+
+
+def _limit(engine: Engine) -> int:
+    return _TRACED_EPISODES if engine.game.compiled else _TRACED_UNCOMPILED_EPISODES
 
 
 def _reads_noise(seat: Seat, programs: Programs) -> np.ndarray:
     return np.any([programs.contain(seat.language.input_symbol(name)) for name in seat.noise], axis=0)
 
 
-def _starts_all_differ(engine: Engine, programs: Sequence[Program], starts: np.ndarray) -> bool:
+def _starts_all_differ(engine: Engine, programs: Sequence[PlayerLike], starts: np.ndarray) -> bool:
     return len(np.unique(_trace(engine, programs, starts, only_starts=True).start)) == starts.shape[1]
 
 
-def _count(engine: Engine, programs: Sequence[Program], starts: np.ndarray, episodes: int) -> int:
-    hashes = _trace(engine, programs, starts)
+def _count(hashes: _Hashes, episodes: int) -> int:
     seen = Counter(hashes.states.tolist())
     if len(seen) > len(np.unique(hashes.start)):
         seen = Counter(zip(hashes.states.tolist(), hashes.answers.tolist()))
@@ -96,7 +122,7 @@ def _extrapolated(repeats: list[int], episodes: int) -> int:
     return round(len(repeats) + unseen - still_unseen)
 
 
-def _trace(engine: Engine, programs: Sequence[Program], starts: np.ndarray, only_starts: bool = False) -> _Hashes:
+def _trace(engine: Engine, programs: Sequence[PlayerLike], starts: np.ndarray, only_starts: bool = False) -> _Hashes:
     stepper = stepper_for(engine, programs)
     blocks = []
     for first in range(0, starts.shape[1], stepper.width):

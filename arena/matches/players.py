@@ -11,6 +11,7 @@ from arena.game.blame import blame
 from arena.gp.bytecode import assemble
 from arena.gp.evaluate import evaluate_programs
 from arena.gp.programs import Program, Programs
+from arena.lanes.operations import LANES
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
 from arena.matches.batches import SeatView
@@ -24,6 +25,13 @@ class Player(ABC):
     """The rows of memory that its seat must have, if the senses and actions are not enough."""
     parts: Sequence["PlayerLike"] = ()
     """The players that it acts through, so that its seat can be given the memory that they need."""
+    reads_state = False
+    """Whether it needs the game's state in `view.world`, besides the clock and the start."""
+
+    @property
+    def widest(self) -> int:
+        """The most episodes to give it at once. Past 16, its view is a copy that compiled code cannot run on."""
+        return LANES
 
     def for_seat(self, engine: Engine, index: int) -> "Player":
         """The object that will fill this seat. It is a copy, so that one player can fill several seats at once."""
@@ -31,6 +39,9 @@ class Player(ABC):
 
     def reset(self, view: SeatView) -> None:  # noqa: B027  (most players remember nothing)
         """New episodes have begun. Whatever the player remembers must be made anew here."""
+
+    def restart(self, view: SeatView, episodes: np.ndarray) -> None:  # noqa: B027
+        """As `reset`, for the episodes at these indices alone, while the others go on."""
 
     @abstractmethod
     def act(self, view: SeatView) -> None:
@@ -100,12 +111,15 @@ class SteeredPlayer(Player):
     def for_seat(self, engine: Engine, index: int) -> Player:
         player = copy(self)
         player._seated_mates = seated(self._mates, engine, index)
-        player.rows = player._seated_mates.rows
+        player.rows, player.reads_state = player._seated_mates.rows, player._seated_mates.reads_state
         return player
 
     def reset(self, view: SeatView) -> None:
         self.view = view
         self._seated_mates.reset(view)
+
+    def restart(self, view: SeatView, episodes: np.ndarray) -> None:
+        self._seated_mates.restart(view, episodes)
 
     def act(self, view: SeatView) -> None:
         self._seated_mates.act(view)

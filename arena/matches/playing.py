@@ -1,13 +1,13 @@
-"""`arena.play`: one match between two strategies."""
+"""`arena.play`: one match between two strategies, bots or teams."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena.game.loader import GameLike
 from arena.lanes.threads import thread_count
+from arena.matches.competitors import CompetitorLike, find_competitor
 from arena.matches.engine import Options, engine_of
 from arena.matches.episode import Episode
-from arena.matches.finding import StrategyLike, find_strategy
 from arena.matches.recordings import record
 from arena.matches.replays import write_replay
 from arena.matches.runner import Runner
@@ -30,8 +30,8 @@ class Played:
 
 def play(
     game: GameLike,
-    a: StrategyLike,
-    b: StrategyLike,
+    a: CompetitorLike,
+    b: CompetitorLike,
     *,
     episodes: int = 16,
     options: Options = None,
@@ -47,8 +47,8 @@ def play(
     if replay is not None:
         claim_file(Path(replay), overwrite)
     engine, seed = engine_of(game, options), given_or_drawn(seed)
-    first, second = (find_strategy(name, engine, seat.role.name) for name, seat in zip((a, b), engine.seats))
-    lineup = [strategy.compile(engine) for strategy in (first, second)]
+    first, second = (find_competitor(name, engine, seat.role.name) for name, seat in zip((a, b), engine.seats))
+    lineup = [competitor.compile(engine) for competitor in (first, second)]
     results = Runner(engine, [[player] for player in lineup], thread_count(threads)).play([(0, 0)], seed, episodes)
     if replay is not None:
         names = first.name, second.name

@@ -14,7 +14,7 @@ from arena.matches.engine import Engine
 from arena.matches.players import PlayerLike
 from arena.matches.rules import FITNESS, RESULT_COUNT, SCORES, SIDES, STEPS, WINS
 from arena.matches.starts import Seed, sets_of_starts
-from arena.matches.steppers import stepper_for
+from arena.matches.stepwise import play_match, play_matches
 
 Roster = Programs | Sequence[PlayerLike]
 """The players of one role, of whom a line-up picks one by index."""
@@ -33,6 +33,17 @@ class Results:
     """Means with shaping."""
     wins: np.ndarray
     steps: np.ndarray
+
+    @classmethod
+    def of_totals(cls, totals: np.ndarray, episodes: int) -> "Results":
+        sums = totals[:, 0] + totals[:, 1]
+        scores, fitness, wins = (sums[:, column : column + SIDES] for column in (SCORES, FITNESS, WINS))
+        return cls(episodes, scores / episodes, fitness / episodes, wins.astype(int), sums[:, STEPS].astype(int))
+
+    @classmethod
+    def of_episodes(cls, results: np.ndarray) -> "Results":
+        """One match, from its episodes' results: (RESULT_COUNT, episodes)."""
+        return cls.of_totals(np.array([_summed(results)]), results.shape[1])
 
     @property
     def draws(self) -> np.ndarray:
@@ -71,10 +82,7 @@ class Runner:
         if starts is not None and (sets.shape != (len(lineups),) or (sets < 0).any()):
             raise IndexError("each match needs the number of a set of starts, from 0 up")
         drawn = sets_of_starts(seed, episodes, self.engine.symmetric, 1 + int(sets.max(initial=0)))
-        totals = self._totals(lineups, drawn, sets)
-        sums = totals[:, 0] + totals[:, 1]
-        scores, fitness, wins = (sums[:, column : column + SIDES] for column in (SCORES, FITNESS, WINS))
-        return Results(episodes, scores / episodes, fitness / episodes, wins.astype(int), sums[:, STEPS].astype(int))
+        return Results.of_totals(self._totals(lineups, drawn, sets), episodes)
 
     def _totals(self, lineups: np.ndarray, starts: np.ndarray, sets: np.ndarray) -> np.ndarray:
         """Even and odd episodes are summed apart, so that both ends of a mirrored match round alike."""
@@ -88,8 +96,9 @@ class Runner:
         all_strategies = (programs != _NO_PROGRAM).all(axis=1)
         totals = np.empty((len(lineups), 2, RESULT_COUNT))
         totals[all_strategies] = self._totals(lineups[all_strategies], starts, sets[all_strategies])
-        for match in np.flatnonzero(~all_strategies):  # here and in turn, as such players may hold anything
-            totals[match] = _play_stepwise(self.engine, self._players(lineups[match]), starts[sets[match]])
+        others = np.flatnonzero(~all_strategies)  # played on this thread, as such players may hold anything
+        players, own_starts = [self._players(lineups[match]) for match in others], [starts[sets[m]] for m in others]
+        totals[others] = [_summed(results) for results in play_matches(self.engine, players, own_starts)]
         return totals
 
     def _players(self, lineup: np.ndarray) -> list[PlayerLike]:
@@ -116,6 +125,9 @@ def _strategies_in(roster: Roster) -> tuple[Programs, np.ndarray]:
 
 
 def _play_stepwise(engine: Engine, players: Sequence[PlayerLike], starts: np.ndarray) -> list[np.ndarray]:
+    return _summed(play_match(engine, players, starts))
+
+
+def _summed(results: np.ndarray) -> list[np.ndarray]:
     """The sums of the results of the even episodes, and of the odd ones."""
-    results = stepper_for(engine, players).play(starts).astype(np.float64)
-    return [results[:, parity::2].sum(axis=1) for parity in range(2)]
+    return [results[:, parity::2].astype(np.float64).sum(axis=1) for parity in range(2)]

@@ -8,8 +8,11 @@ from pygame import Rect, Surface, Vector2
 
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
+from arena.matches.competitors import Competitor
 from arena.matches.episode import StepSnapshot
 from arena.matches.readable import main_senses, readable
+from arena.matches.strategies import Strategy
+from arena.matches.teams import BotTeam
 from arena.render import pen
 from arena.render.theme import ACCENT, CARD, FAINT, MUTED, RULE, SIDES, TEXT, Rgb, mix
 from arena.viewer.directions import UPRIGHT, Direction, on_screen, vector_axes
@@ -24,6 +27,12 @@ class Section:
     title: str
     rows: list[Row]
     columns: int = 1
+
+
+def _strategy_of(competitor: Competitor, player: int) -> Strategy | None:
+    """None for a bot, which has no program to show."""
+    own = competitor.members[player] if isinstance(competitor, BotTeam) else competitor
+    return own if isinstance(own, Strategy) else None
 
 
 class Inspector:
@@ -47,15 +56,20 @@ class Inspector:
             return [Section("Recorded", [Row(0, line, None, True) for line in words])]
         step = max(min(step, timeline.last - timeline.over), 0)  # nobody thinks once it is over
         own_turn = next((past for past in range(step, -1, -1) if timeline.turns[past] != 1 - self.side), step)
-        snapshot, scripted = timeline.snapshots[own_turn], human is None
+        snapshot, written = (
+            timeline.snapshots[own_turn],
+            _strategy_of(timeline.entry.strategies[self.side], self.player),
+        )
+        scripted = human is None and written is not None
         seat, who = snapshot.engine.seats[self.side], (self.side, self.player)
         if timeline is not self._timeline and timeline.entry.episode:
             self._timeline = timeline
-            self._member = member = timeline.entry.strategies[self.side].member(self.player)
-            language = member.language(snapshot.engine.with_memory(0).seats[self.side].language)
-            strategy = readable(timeline.entry.strategies[self.side], language)
-            self._outline = Outline(language, strategy.member(self.player).program)
-            self._main_senses = main_senses(strategy)
+            if written:
+                self._member = member = written.member(self.player)
+                language = member.language(snapshot.engine.with_memory(0).seats[self.side].language)
+                strategy = readable(written, language)
+                self._outline = Outline(language, strategy.member(self.player).program)
+                self._main_senses = main_senses(strategy)
             self.axes = vector_axes(timeline.entry.episode, self.side)
         actions = snapshot.actions(*who)
         choice = seat.role.choice
@@ -64,7 +78,7 @@ class Inspector:
         senses = snapshot.senses(*who, option)
         self._does = does = [Row(0, name, value, True) for name, value in actions.items()]
         sections = [Section("Does", does, 2)] if does else []
-        if choice and scripted:
+        if choice and human is None:
             title = f"Rates each {choice}" + (", at its last turn" if own_turn < step else "")
             sections.append(Section(title, self._ratings(snapshot, choice, option), 2))
         memory = snapshot.memory(*who, self._member.memory) if scripted else {}

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.matches.competitors import Competitor, CompetitorLike, find_competitor
 from arena.matches.engine import Engine
 from arena.matches.episode import Episode
-from arena.matches.finding import StrategyLike, baselines, find_strategy
+from arena.matches.finding import baselines
 from arena.matches.players import PlayerLike, SteeredPlayer
 from arena.matches.recordings import Recording, record
 from arena.matches.replays import Replay
@@ -24,13 +25,13 @@ class Entry:
 
     recording: Recording
     episode: Episode | None = None
-    strategies: Sequence[Strategy] = ()
+    strategies: Sequence[Competitor] = ()
     """By side."""
 
 
 def live(
     engine: Engine,
-    strategies: Sequence[Strategy],
+    strategies: Sequence[Competitor],
     seed: int,
     index: int,
     names: Sequence[str],
@@ -79,13 +80,13 @@ class ReplayShow(Show):
 class MatchShow(Show):
     """The episodes that `arena.play` scores under the same seed. A human keeps to one side."""
 
-    def __init__(self, engine: Engine, pair: Sequence[StrategyLike], seed: int, mates: StrategyLike | None) -> None:
+    def __init__(self, engine: Engine, pair: Sequence[CompetitorLike], seed: int, mates: CompetitorLike | None) -> None:
         self.engine, self.title, self.seed = engine, engine.game.name, seed
         self.humans = [side for side, name in enumerate(pair) if isinstance(name, str) and name == HUMAN]
         self.strategies, self.names, self.notes = [], [], []
         for side, seat in enumerate(engine.seats):
             role, human = seat.role.name, side in self.humans
-            strategy = find_strategy((mates or self._mates(role)) if human else pair[side], engine, role)
+            strategy = find_competitor((mates or self._mates(role)) if human else pair[side], engine, role)
             helped = f"with {strategy.name}" if human and seat.role.players > 1 else ""
             self.strategies.append(strategy)
             self.names.append(HUMAN if human else strategy.name)

@@ -1,0 +1,76 @@
+"""Plays line-ups that are not all strategies, a step at a time from Python."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from arena.gp.programs import Program
+from arena.lanes.operations import LANES
+from arena.matches.bots.faults import BotError
+from arena.matches.engine import Engine
+from arena.matches.players import Player, PlayerLike
+from arena.matches.steppers import Stepper, stepper_for
+from arena.matches.wide_batch import play_wide
+
+Lineup = Sequence[PlayerLike]
+
+PlayBlock = Callable[[Stepper, np.ndarray, int], np.ndarray]
+"""Plays one block of starts, whose first is that number in the match, and gives what `Stepper.play` does."""
+
+
+def play_matches(engine: Engine, lineups: Sequence[Lineup], starts: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """For each match, float32 (RESULT_COUNT, episodes). Strategies that meet the same wide player meet it together."""
+    groups: dict[tuple[int, int], list[int]] = defaultdict(list)
+    results: dict[int, np.ndarray] = {}
+    for match, lineup in enumerate(lineups):
+        seats = [seat for seat, player in enumerate(lineup) if isinstance(player, Player)]
+        if len(seats) == 1 and engine.game.compiled and _widest(lineup) > LANES:
+            groups[seats[0], id(lineup[seats[0]])].append(match)
+    for (seat, _), matches in groups.items():
+        together = _play_together(engine, seat, [lineups[m] for m in matches], [starts[m] for m in matches])
+        results |= dict(zip(matches, together))
+    return [results[m] if m in results else play_match(engine, lineups[m], starts[m]) for m in range(len(lineups))]
+
+
+def play_match(engine: Engine, lineup: Lineup, starts: np.ndarray, play_block: PlayBlock | None = None) -> np.ndarray:
+    stepper, blocks, first = stepper_for(engine, lineup), [], 0
+    while first < starts.shape[1]:
+        block = starts[:, first : first + min(stepper.width, _widest(lineup))]
+        try:
+            results = play_block(stepper, block, first) if play_block else stepper.play(block)
+        except BotError as error:
+            raise error.in_episode(first + error.lane) from error.__cause__
+        if block.shape[1] <= _widest(lineup):  # or else a player has found that it must have them one at a time
+            blocks.append(results)
+            first += block.shape[1]
+    return np.hstack(blocks)
+
+
+def _widest(lineup: Lineup) -> int:
+    return min((player.widest for player in lineup if isinstance(player, Player)), default=LANES)
+
+
+def _play_together(
+    engine: Engine, seat: int, lineups: Sequence[Lineup], starts: Sequence[np.ndarray]
+) -> list[np.ndarray]:
+    """Nothing, if the player turns out to need its episodes one at a time."""
+    player = lineups[0][seat]
+    assert isinstance(player, Player)
+    blocks = [(match, first) for match, own in enumerate(starts) for first in range(0, own.shape[1], LANES)]
+    size = player.widest // LANES
+    results: list[list[np.ndarray]] = [[] for _ in lineups]
+    for begin in range(0, len(blocks), size):
+        some = blocks[begin : begin + size]
+        programs = [rival for match, _ in some for rival in lineups[match] if isinstance(rival, Program)]
+        own_starts = [starts[match][:, first : first + LANES] for match, first in some]
+        try:
+            played = play_wide(engine, player, seat, programs, own_starts)
+        except BotError as error:
+            episodes = [first + lane for (_, first), own in zip(some, own_starts) for lane in range(own.shape[1])]
+            raise error.in_episode(episodes[error.lane]) from error.__cause__
+        if player.widest < LANES:
+            return []
+        for (match, _), of_block in zip(some, played):
+            results[match].append(of_block)
+    return [np.hstack(of_match) for of_match in results]

@@ -3,8 +3,9 @@
 import json
 import lzma
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from operator import attrgetter, sub
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -27,6 +28,10 @@ GRID = 8192
 """Places are kept in whole parts, of which the longer side of the view has this many."""
 
 _KIND_NAMED = {kind.__name__.lower(): kind for kind in KINDS}
+_PLACES = ("centre", "start", "end")
+_LOOK_OF: dict[type[Shape], Callable[[Shape], Any]] = {
+    kind: attrgetter(*(name for name in kind.__dataclass_fields__ if name not in _PLACES)) for kind in KINDS
+}
 _Count = Annotated[int, Field(ge=0, le=MAX_SHAPES)]
 _Whole = Annotated[int, Field(gt=-(2**80), lt=2**80)]
 _Changes = Annotated[list[Annotated[list[_Whole], Field(max_length=6, fail_fast=True)]], Field(fail_fast=True)]
@@ -61,6 +66,11 @@ def _place_names(shape: Shape) -> tuple[str, ...]:
     return ("start", "end") if isinstance(shape, Line) else ("centre",)
 
 
+def _stored_look(shape: Shape) -> dict[str, Any]:
+    fields = {name: value for name, value in vars(shape).items() if name not in _PLACES}
+    return {"kind": type(shape).__name__.lower(), **fields}
+
+
 def _unit(view: View) -> float:
     return max(view[2] - view[0], view[3] - view[1]) / GRID
 
@@ -87,7 +97,8 @@ def write_replay(path: Path, game: str, seed: int, episodes: int, recordings: It
 def encode_episode(recording: Recording) -> dict[str, Any]:
     """Ready for JSON. pages/templates/player-episode.js reads it too."""
     unit, frames, winner = _unit(recording.view), [], None
-    looks: dict[tuple[tuple[str, Any], ...], int] = {}
+    looks: list[dict[str, Any]] = []
+    numbers: dict[tuple[Any, ...], int] = {}
     shown: dict[int, tuple[Shape, list[int]]] = {}
     texts, text = {}, ""
     for frame in recording.frames:
@@ -97,15 +108,18 @@ def encode_episode(recording: Recording) -> dict[str, Any]:
         for index, shape in enumerate(frame.shapes):
             old, was = shown.get(index, (None, [0] * 4))
             if shape is not old:
-                fields = {"kind": type(shape).__name__.lower(), **vars(shape)}
-                place = [round(part / unit) for name in _place_names(shape) for part in fields.pop(name)]
-                look = looks.setdefault(tuple(fields.items()), len(looks))
-                changes.append([index, look, *(now - then for now, then in zip(place, was))])
+                key = type(shape), _LOOK_OF[type(shape)](shape)
+                if key not in numbers:
+                    numbers[key] = len(looks)
+                    looks.append(_stored_look(shape))
+                points = (*shape.start, *shape.end) if isinstance(shape, Line) else vars(shape)["centre"]
+                place = [round(part / unit) for part in points]
+                changes.append([index, numbers[key], *map(sub, place, was)])
                 shown[index] = shape, place + was[len(place) :]
         frames.append([*frame.scoreboard, len(frame.shapes), changes])
         winner = frame.winner
     told = {name: getattr(recording, name) for name in ("names", "notes", "view", "pace")}
-    return told | {"winner": winner, "looks": list(map(dict, looks)), "frames": frames, "scoreboard_texts": texts}
+    return told | {"winner": winner, "looks": looks, "frames": frames, "scoreboard_texts": texts}
 
 
 class Replay:

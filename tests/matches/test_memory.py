@@ -223,10 +223,19 @@ def test_the_manuals_examples_play(tmp_path):
 def test_an_environments_opponent_remembers_within_each_episode():
     env = arena.parallel_env(Glimpse, opponent=KEEPER)
     for seed in range(4):
-        env.reset(seed=seed)
+        (observation,) = env.reset(seed=seed)[0].values()
+        goal = np.sign(np.ravel(observation)[0])
         while env.agents:
-            env.step({agent: np.zeros(1, np.float32) for agent in env.agents})
-        assert env._episode.scores == pytest.approx((0, 1))
+            *_, infos = env.step({agent: np.float32([0.9 * goal]) for agent in env.agents})
+        assert [info["winner"] for info in infos.values()] == [1]  # by its last tenth
+
+
+@pytest.mark.parametrize("game", [Turns, None])
+def test_the_export_is_a_bot_with_the_same_results(tmp_path, game):
+    for one in (TALKER, Strategy.team([IDLE, TALKER])):
+        (tmp_path / "bot.py").write_text(arena.show(one, format="python", game=game))
+        as_bot, as_strategy = (arena.play(Turns, a, TALKER, episodes=6, seed=1) for a in (tmp_path / "bot.py", one))
+        assert as_bot.scores == pytest.approx(as_strategy.scores, abs=1e-4)
 
 
 def test_a_league_keeps_memory_and_teams_in_its_entrants_files(tmp_path):
@@ -252,3 +261,12 @@ def test_a_vector_environments_opponent_forgets_when_its_world_restarts():
             ends += 1
             assert (info["winner"] == 1 - info["side"]).all()
     assert ends == 3
+
+
+def test_a_strategy_remembers_beside_a_bot_in_one_team():
+    def idle(**senses):
+        return {"take": 0, "say": 0}
+
+    teams = arena.Team(idle, TALKER), Strategy.team([IDLE, TALKER])
+    with_bot, without = (arena.play(Turns, team, "random", episodes=6, seed=1).scores for team in teams)
+    assert with_bot == pytest.approx(without)

@@ -1,5 +1,6 @@
 from .adapters.environments import parallel_env as parallel_env
 from .adapters.environments import vector_env as vector_env
+from .adapters.nets import net_bot as net_bot
 from .authoring.checking import Checked as Checked
 from .authoring.checking import check as check
 from .authoring.checking import describe as describe

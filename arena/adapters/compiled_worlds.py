@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from arena.adapters.python_players import PythonSeat
 from arena.adapters.status import STATUS_SIZE, status
 from arena.adapters.worlds import NO_ROW, Worlds, first_rows_of_seats
 from arena.errors import ArenaError
@@ -17,7 +18,7 @@ from arena.lanes.memory import Memory, allocate
 from arena.lanes.native import Native, call, compile_table_kernel
 from arena.lanes.operations import FLOAT, LANES
 from arena.matches.engine import Engine
-from arena.matches.players import PlayerLike
+from arena.matches.players import IdlePlayer, PlayerLike
 from arena.matches.rules import START_ROWS
 from arena.matches.steppers import CompiledStepper
 
@@ -50,9 +51,16 @@ class CompiledWorlds(Worlds):
         self._bytecodes: list[Bytecode] = []  # kept, as the calls hold their addresses
         self._acting: list[Call] = []
         self._noise: list[Native] = []
+        self._python_seats: list[PythonSeat] = []
+        sizes = [len(memory.rows) for memory in model.memories]
         for index, player in enumerate(lineup):
+            if isinstance(player, IdlePlayer):
+                continue
+            self._noise += self.engine.noise_kernels[index].values()
             if isinstance(player, Program):
                 self._add_strategy(index, player)
+            else:
+                self._python_seats.append(PythonSeat(self.engine, sizes, index, player, count))
         self._calls: dict[tuple[str, int], np.ndarray] = {}
         self._kernels_in_use: list[Native] = []
 
@@ -62,20 +70,23 @@ class CompiledWorlds(Worlds):
         self._bytecodes.append(bytecode)
         machine, registers = self.engine.machines[index].address, self._tables[0, 1 + index]
         self._acting += [(machine, registers, self._blocks.strides[0], part) for part in bytecode.addresses()[0]]
-        self._noise += self.engine.noise_kernels[index].values()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Addresses do not survive a copy, so the copy is laid out anew and then filled."""
-        return CompiledWorlds, self._made_from, (self._blocks, self.status)
+        return CompiledWorlds, self._made_from, (self._blocks, self.status, self._python_seats)
 
-    def __setstate__(self, state: tuple[np.ndarray, np.ndarray]) -> None:
-        self._blocks[:], self.status[:] = state
+    def __setstate__(self, state: tuple[np.ndarray, np.ndarray, list[PythonSeat]]) -> None:
+        self._blocks[:], self.status[:], self._python_seats = state
 
     def begin(self, chosen: np.ndarray, starts: np.ndarray) -> None:
         _clear(self._blocks, chosen, starts)
         self._play("start", chosen)
+        for seat in self._python_seats:
+            seat.begin(self._blocks, chosen)
 
     def advance(self, chosen: np.ndarray) -> None:
+        for seat in self._python_seats:
+            seat.act(self._blocks, chosen)
         self._play("step", chosen)
 
     def _play(self, kernel: str, chosen: np.ndarray) -> None:

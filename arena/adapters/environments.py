@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError
 from arena.game.loader import GameLike
+from arena.matches.competitors import CompetitorLike, find_competitor, roles_of
 from arena.matches.engine import Engine, Options, engine_of
-from arena.matches.finding import StrategyLike, find_strategies, find_strategy
 
 if TYPE_CHECKING:
     from arena.adapters.gymnasium_env import ArenaVectorEnv
@@ -18,7 +18,7 @@ def vector_env(
     game: GameLike,
     worlds: int,
     *,
-    opponent: StrategyLike | None = None,
+    opponent: CompetitorLike | None = None,
     side: int | str | None = None,
     options: Options = None,
     shaping: bool = False,
@@ -43,7 +43,7 @@ def vector_env(
 def parallel_env(
     game: GameLike,
     *,
-    opponent: StrategyLike | None = None,
+    opponent: CompetitorLike | None = None,
     side: int | str | None = None,
     options: Options = None,
     render_mode: str | None = None,
@@ -66,7 +66,7 @@ def _require(package: str, problem: str) -> None:
         raise ArenaError(f'{problem}. Install it with: pip install "coevolution-arena[{package}]"')
 
 
-def _opponent(engine: Engine, opponent: StrategyLike | None, side: int | str | None) -> "Opponent | None":
+def _opponent(engine: Engine, opponent: CompetitorLike | None, side: int | str | None) -> "Opponent | None":
     from arena.adapters.learners import Opponent
 
     if opponent is None:
@@ -77,10 +77,9 @@ def _opponent(engine: Engine, opponent: StrategyLike | None, side: int | str | N
     if ours not in (0, 1):
         raise ArenaError(f"A side is 0, 1 or the name of a role, not {side!r}.")
     seat = 1 - int(ours)
-    theirs = find_strategy(opponent, engine, engine.seats[seat].role.name)
+    theirs = find_competitor(opponent, engine, engine.seats[seat].role.name)
     return Opponent(seat, theirs.name, theirs.compile(engine))
 
 
-def _free_side(engine: Engine, opponent: StrategyLike) -> int:
-    roles = {strategy.role_in(engine) for strategy in find_strategies(opponent, engine)}
-    return 0 if engine.seats[1].role.name in roles else 1
+def _free_side(engine: Engine, opponent: CompetitorLike) -> int:
+    return 0 if engine.seats[1].role.name in roles_of(opponent, engine) else 1

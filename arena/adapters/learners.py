@@ -1,6 +1,5 @@
 """The learning players of many worlds: their observations, actions and rewards. Both environments are built on it."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,6 @@ from arena.adapters.layout import Form, Layout, Part, mask_of, row_of
 from arena.adapters.status import SCORE, TERMINATED, TO_MOVE, TRUNCATED
 from arena.adapters.worlds import NO_ROW, SteppedWorlds, Worlds
 from arena.errors import ArenaError
-from arena.gp.programs import Program
 from arena.lanes.jit import jit
 from arena.matches.engine import Engine
 from arena.matches.players import IdlePlayer, PlayerLike
@@ -51,7 +49,8 @@ class Learners:
         self.names = ["agents"] * SIDES
         if opponent:
             lineup[opponent.seat], self.names[opponent.seat] = opponent.player, opponent.name
-        self.worlds = _worlds_for(engine, lineup, self.count, shaping)
+        kind = CompiledWorlds if engine.game.compiled else SteppedWorlds
+        self.worlds: Worlds = kind(engine, lineup, self.count, shaping)
         self.engine = self.worlds.engine
 
         seats = [seat for seat in range(SIDES) if opponent is None or seat != opponent.seat]
@@ -126,12 +125,6 @@ class Learners:
         rewards, flags = np.empty(self.paid.shape), np.empty((3, *self.paid.shape), bool)
         _collect(self.worlds.status, self.sides, self.paid, rewards, flags)
         return Outcome(rewards, flags[0], flags[1], flags[2])
-
-
-def _worlds_for(engine: Engine, lineup: Sequence[PlayerLike], count: int, shaping: bool) -> Worlds:
-    needs_python = not all(isinstance(player, Program | IdlePlayer) for player in lineup)
-    kind = CompiledWorlds if engine.game.compiled and not needs_python else SteppedWorlds
-    return kind(engine, lineup, count, shaping)
 
 
 @jit

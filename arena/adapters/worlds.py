@@ -54,7 +54,7 @@ def first_rows_of_seats(memories: Sequence[Any]) -> list[int]:
 
 
 class SteppedWorlds(Worlds):
-    """A stepper for each world. This suits any game and any players, and is the reference for `CompiledWorlds`."""
+    """A stepper for each world. This runs uncompiled games, and is the reference for `CompiledWorlds`."""
 
     def __init__(self, engine: Engine, lineup: Sequence[PlayerLike], count: int, shaping: bool) -> None:
         self._steppers = [stepper_for(engine, lineup) for _ in range(count)]

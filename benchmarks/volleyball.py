@@ -22,6 +22,7 @@ import numpy as np
 import peer
 
 import arena
+from arena.lanes.operations import FLOAT
 from arena.lanes.structures import leaves
 from arena.lanes.value import Value
 from arena.matches.engine import engine_of
@@ -168,8 +169,8 @@ def errors_of(steps: list[Step]) -> np.ndarray:
                 engine.states.rows[part], Value.of([step.before[part] for step in block]), engine.states.kinds[part]
             )
         for side, memory in enumerate(seats):
-            actions = {name: Value.of([step.actions[side][name] for step in block]) for name in ("run", "jump")}
-            engine.seats[side].write_outputs(memory, 0, actions)
+            for name, register in engine.seats[side].language.output_registers.items():
+                memory.write(register, Value.of([step.actions[side][name] for step in block]), FLOAT)
         for memory in stepper.memories:
             memory.commit()
         stepper.advance()

@@ -40,7 +40,8 @@ class Driver:
         for seat, memory, players in zip(self.engine.seats, self.stepper.memories[1:], choices):
             for copy in range(seat.copies):
                 player, option = divmod(copy, seat.options)
-                seat.write_outputs(memory, copy, {seat.role.choice: Value.of(players[player] == option)})
+                rating = seat.language.output_registers[seat.role.choice]
+                memory.write(rating * seat.copies + copy, Value.of(players[player] == option), FLOAT)
                 memory.write(seat.language.input_registers[LEGAL] * seat.copies + copy, 1, FLOAT)
             memory.commit()
         self.stepper.advance()

@@ -20,7 +20,7 @@ def width(request, monkeypatch):
 @pytest.mark.parametrize("flagged", [None, 0, LANES - 1])
 def test_a_kernel_reaches_every_lane(flagged):
     def kernel(cells, places, _):
-        grid, place = Grid(4).stored_at(cells, 0, INT), places.read(0, INT)
+        grid, place = Grid(4).stored_at(cells, 0, INT, None), places.read(0, INT)
         places.write(0, grid[place], INT)
         grid[place] = where(place > 1, -1, place)
         grid.store(cells, 0, INT)

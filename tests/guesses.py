@@ -8,7 +8,7 @@ TUNED = START_GENERATIONS + 6
 
 GUESS = """
 from dataclasses import dataclass
-from arena import Choice, Game, Role, Vec, where
+from arena import Choice, Disc, Game, Role, Vec, where
 
 def cube(a):
     return a * a * a
@@ -45,6 +45,9 @@ class Guess(Game):
 
     def score(self, state):
         return state.points
+
+    def draw(self, state):
+        return [Disc(state.target, 0.1, 0)]
 """
 USUAL = {
     "senses": "target=target, x=target.x",

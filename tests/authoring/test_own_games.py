@@ -71,15 +71,15 @@ def test_an_uncompiled_game_plays_by_its_rules(tmp_path):
     assert "def remainder" in arena.show("perfect", game=path, format="python")
 
 
-@pytest.mark.parametrize(("method", "total"), [("plain", 4), ("hybrid", START_GENERATIONS + 2)])
+@pytest.mark.parametrize(("method", "total"), [("plain", 4), ("hybrid", START_GENERATIONS + 1)])
 def test_workers_change_nothing_and_a_rule_that_raises_loses_no_run(cli, tmp_path, method, total):
     trap = "        assert not Path(__file__).with_name('trap').exists(), 'sprung'\n"
     path = piles(tmp_path, ("        side = self.turn(state)\n", f"        side = self.turn(state)\n{trap}"))
-    settings = {"method": method, "generations": total, "seed": 1}
+    settings = {"method": method, "generations": total, "episodes": 1, "seed": 1}
     arena.evolve(path, threads=1, out="whole", **settings)
 
     def spring(progress):
-        if progress.generation == total - 2:
+        if progress.generation == total - 1:
             (tmp_path / "trap").touch()
 
     with pytest.raises(arena.GameError) as raised:

@@ -52,7 +52,8 @@ def readers_files(tmp_path_factory):
         np.savetxt(folder / name, rows, delimiter=",", header="weight,power,mpg", comments="")
     (folder / "items.txt").write_text("20 50\n" + "".join(f"{i + 3} {i % 7 + 2}\n" for i in range(20)))
     shutil.copytree(ROOT / "strategies" / "soccer", folder / "submissions")
-    arena.evolve("soccer", population=2, generations=200, archive=0, seed=1, out=folder / "runs" / "soccer-1")
+    run = folder / "runs" / "soccer-1"
+    arena.evolve("soccer", method="plain", population=2, generations=200, archive=0, seed=1, out=run)
     return folder
 
 
@@ -64,7 +65,7 @@ def test_commands_run(page, cli, readers_files, tmp_path):
         return
     shutil.copytree(readers_files, tmp_path, dirs_exist_ok=True)
     if page in SAVED_AS:
-        small = blocks(page, "toml")[0].replace("seeds = 30", "seeds = 2").replace("budget = 50000", "budget = 1000")
+        small = blocks(page, "toml")[0].replace("seeds = 30", "seeds = 2").replace("budget = 50000", "budget = 4000")
         (tmp_path / SAVED_AS[page]).write_text(small, encoding="utf-8")
     for words in filter(None, map(shortened, commands(page))):
         finished = cli(*words, *(["--workers", "1"] if words[0] == "sweep" else []))

@@ -1,6 +1,7 @@
 """A league's HTML page."""
 
 import io
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,18 +57,39 @@ def write_league_page(path: Path, league: League, commands: Commands, recorded: 
         brackets={role: _bracket(league, role) for role in league.winners},
         first_episode=FIRST_EPISODE,
         commands=commands,
-        # A reason's later lines quote the entry.
-        rejected=[(entry.name, entry.reason.partition("\n")[0]) for entry in league.rejected],
+        rejected=[(entry.name, _without_quotes(entry.reason)) for entry in league.rejected],
+        forfeits=_forfeit_notices(league),
         recorded=recorded,
         player_script=player_script(),
         data={
             "names": [standing.name for standing in league.standings],
             "matches": [number for m in league.matches for number in (m.a, m.b, m.wins_a, m.draws, m.wins_b)],
+            "forfeited": [index for index, match in enumerate(league.matches) if league.is_forfeited(match)],
             "rows": rows,
             "columns": columns,
             "commands": vars(commands),
         },
     )
+
+
+def _without_quotes(reason: str) -> str:
+    """Its later lines quote the entrant's source."""
+    return reason.partition("\n")[0]
+
+
+def _forfeit_notices(league: League) -> list[tuple[str, str]]:
+    """A heading and a text for each bot that forfeited."""
+    by_bot = defaultdict(list)
+    for forfeit in league.forfeits:
+        by_bot[forfeit.role, forfeit.name].append(forfeit)
+    notices = []
+    for (role, name), forfeits in by_bot.items():
+        first = max(forfeits, key=lambda forfeit: forfeit.step > 0)  # rather than one that was never played
+        who = f"{name} ({role})" if len(league.roles) > 1 else name
+        when = f"at step {first.step:,} of episode {first.episode:,}" if first.step else "before play"
+        heading = f"{who}: {len(forfeits):,} match{'es' * (len(forfeits) > 1)}"
+        notices.append((heading, f"Against {first.opponent}, {when}. {_without_quotes(first.reason)}"))
+    return notices
 
 
 def _cross_table(shares: np.ndarray) -> dict[str, Any]:

@@ -67,7 +67,10 @@ def record_matches(
 
 
 def _by_interest(league: League) -> list[MatchResult]:
-    """A bracket from its final backwards, and otherwise the matches among the highest ranked first."""
+    """A bracket from its final backwards, and otherwise the matches among the highest ranked first.
+
+    A forfeit has no episode to show.
+    """
     rounds = {frozenset(pair): duel.round for duel in league.bracket for pair in zip(duel.rivals, duel.opponents)}
     ranks = [standing.rank for standing in league.standings]
 
@@ -75,7 +78,7 @@ def _by_interest(league: League) -> list[MatchResult]:
         pair = match.a, match.b
         return -rounds.get(frozenset(pair), 0), *sorted((ranks[place] for place in pair), reverse=True)
 
-    return sorted(league.matches, key=order)
+    return sorted((match for match in league.matches if not league.is_forfeited(match)), key=order)
 
 
 def _telling_episode(league: League, engine: Engine, lineup: Sequence[PlayerLike], match: MatchResult) -> int:

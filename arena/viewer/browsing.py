@@ -7,13 +7,13 @@ import numpy as np
 
 from arena.coevolution.report.baselines import baseline_curve
 from arena.errors import ArenaError
+from arena.matches.competitors import Competitor, CompetitorLike, find_competitor
 from arena.matches.engine import engine_for
-from arena.matches.finding import StrategyLike, baselines, find_strategy
+from arena.matches.finding import baselines
 from arena.matches.game_runs import GameRun
 from arena.matches.rules import SCORES, WINS
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import stepper_for
-from arena.matches.strategies import Strategy
 from arena.render.chart import Curves
 from arena.store.paths import shell_command
 from arena.tournament.lineups import lineup
@@ -39,7 +39,7 @@ class RunShow(Show):
         threads: int,
         view: str | None = None,
         generations: Sequence[int] = (),
-        opponent: StrategyLike | None = None,
+        opponent: CompetitorLike | None = None,
         role: str | None = None,
     ) -> None:
         self.run, self.seed, self.threads = run, seed, threads
@@ -47,7 +47,7 @@ class RunShow(Show):
         self.title = f"{self.engine.game.name}, {run.name}"
         self.side = self.engine.side_of(role) if role else 0
         """That of the role whose progress is shown."""
-        self.opponent = find_strategy(opponent, self.engine, self._role(1 - self.side)) if opponent else None
+        self.opponent = find_competitor(opponent, self.engine, self._role(1 - self.side)) if opponent else None
         self.last = 0
         self._success: dict[tuple[str, str], dict[int, float]] = {}
         self._measured: set[int] = set()
@@ -96,7 +96,7 @@ class RunShow(Show):
             if role == self._role(self.side)
         }
 
-    def _opponent(self) -> Strategy:
+    def _opponent(self) -> Competitor:
         """Unless one was chosen: the baseline against which the run has gained most."""
         known, lines = baselines(self.engine, self._role(1 - self.side)), self._lines()
         late = self._plotted.index(self._late(self.side))
@@ -147,10 +147,10 @@ class RunShow(Show):
         chosen[slot % len(chosen)] = min(max(generation, 1), self.last)
         self._chosen[self.view] = chosen
 
-    def _pairings(self) -> list[list[Strategy]]:
+    def _pairings(self) -> list[list[Competitor]]:
         """Each is by side, under the names to show."""
 
-        def best(side: int, generation: int) -> Strategy:
+        def best(side: int, generation: int) -> Competitor:
             champion = self.run.champion(self._role(side), generation)
             return champion.model_copy(update={"name": f"generation {generation:,}"})
 

@@ -9,8 +9,9 @@ from arena.errors import ArenaError, suggest
 from arena.game.interface import Game
 from arena.game.loader import BUNDLE, GameLike, built_in_games
 from arena.lanes.threads import thread_count
+from arena.matches.competitors import CompetitorLike
 from arena.matches.engine import Options, engine_of
-from arena.matches.finding import StrategyLike, run_of
+from arena.matches.finding import run_of
 from arena.matches.game_runs import GameRun
 from arena.render import encoders
 from arena.render.film import pictures, scenes
@@ -25,16 +26,16 @@ _DEFAULTS = {".gif": (800, 25), ".mp4": (1280, 30), ".png": (1280, 25)}
 
 def find_show(
     what: GameLike,
-    a: StrategyLike | None = None,
-    b: StrategyLike | None = None,
+    a: CompetitorLike | None = None,
+    b: CompetitorLike | None = None,
     *,
     options: Options = None,
     seed: int | None = None,
     threads: int | None = None,
-    mates: StrategyLike | None = None,
+    mates: CompetitorLike | None = None,
     view: str | None = None,
     generations: Sequence[int] = (),
-    opponent: StrategyLike | None = None,
+    opponent: CompetitorLike | None = None,
     role: str | None = None,
     game: GameLike | None = None,
     trust: bool = False,

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.game.loader import GameLike
+from arena.matches.competitors import CompetitorLike
 from arena.matches.engine import Options
-from arena.matches.finding import StrategyLike
 from arena.viewer.finding import check_range, export_show, find_show
 from arena.viewer.playback import SPEEDS
 from arena.viewer.window import has_display, open_window
@@ -31,18 +31,18 @@ class WatchedInNotebook(Watched):
 
 def watch(
     what: GameLike,
-    a: StrategyLike | None = None,
-    b: StrategyLike | None = None,
+    a: CompetitorLike | None = None,
+    b: CompetitorLike | None = None,
     *,
     options: Options = None,
     seed: int | None = None,
     threads: int | None = None,
     episode: int | None = None,
     speed: float = 1,
-    mates: StrategyLike | None = None,
+    mates: CompetitorLike | None = None,
     view: str | None = None,
     generations: Sequence[int] = (),
-    opponent: StrategyLike | None = None,
+    opponent: CompetitorLike | None = None,
     role: str | None = None,
     game: GameLike | None = None,
     trust: bool = False,

@@ -155,3 +155,22 @@ def test_a_run_report_plays_its_champion_on_a_phone(visit, game, tmp_path):
     page.get_by_label("Play again").wait_for()
     assert "champion" in page.locator(".name").all_text_contents()
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE[0]
+
+
+def test_bots_are_watchable_and_a_forfeit_is_explained_without_source(visit, game, tmp_path):
+    (tmp_path / "paper.py").write_text("def act():\n    return {'hand': 0 * 7654321}\n")
+    (tmp_path / "faulty.py").write_text("def act():\n    return {'hand': 7654321 / 0}\n")
+    league = arena.league(game, [tmp_path / "paper.py", tmp_path / "faulty.py", "stone"], out=tmp_path / "out")
+    assert [standing.name for standing in league.standings] == ["paper", "stone", "faulty"]
+    assert list(recordings(league)) == [(0, 1)]
+    page = visit(league.folder / "report.html")
+    assert "7654321" not in page.content()
+    assert re.match("faulty: 2 matches Against .* ZeroDivisionError", page.locator(".notice").text_content())
+    assert page.locator("#opponents small").last.text_content().endswith("by forfeit")
+    page.get_by_text("Watch the top match").click()
+    page.get_by_text("Winner: paper").wait_for()
+
+
+def test_record_sets_the_number_of_matches(game, tmp_path, monkeypatch):
+    monkeypatch.setattr(recording, "MAX_SHAPES", 1)
+    assert [len(recordings(ladder(game, tmp_path / str(n), 4, record=n))) for n in (0, 3, 99)] == [0, 3, 6]

@@ -1,6 +1,6 @@
 // Lists an entrant's matches, and plays the one that is chosen. Names reach the page only as textContent.
 const byId = (id) => document.getElementById(id);
-const { names, matches, rows, columns, commands } = JSON.parse(byId("data").textContent);
+const { names, matches, forfeited, rows, columns, commands } = JSON.parse(byId("data").textContent);
 const [dialog, player, entrant, episode, map, tip] = ["match", "player", "entrant", "episode", "map", "tip"].map(byId);
 let chosen;
 
@@ -20,7 +20,7 @@ function matchOf(first, second) {
     won,
     drew,
     lost,
-    result: `won ${won}, drew ${drew}, lost ${lost}`,
+    result: `won ${won}, drew ${drew}, lost ${lost}${forfeited.includes(at / 5) ? ", by forfeit" : ""}`,
     command: [commands.start, commands.entrants[a], commands.entrants[b], commands.end].join(" "),
     recording: byId(`recording-${a}-${b}`),
   };

@@ -3,6 +3,7 @@ import pytest
 from viewer_games import Window, sliders
 
 from arena.game.loader import built_in_games
+from arena.game.palette import SIDES
 from arena.matches.engine import engine_of
 from arena.matches.finding import baselines
 
@@ -70,6 +71,18 @@ def test_the_bar_marks_the_goals():
     boards = [still.frame.scoreboard for still in timeline.stills]
     goals = [(n, side) for n in range(1, len(boards)) for side in (0, 1) if boards[n][side] > boards[n - 1][side]]
     assert goals and timeline.scoring_moments() == goals
+
+
+def test_the_bar_marks_no_goal_before_it_happens():
+    window = Window("soccer", "chaser", "random")
+    step, side = window.timeline.scoring_moments()[0]
+    marked = []
+    for at in (step - 1, step):
+        window.playback.seek(at)
+        window.canvas.draw(window.surface)
+        around_bar = window.surface.subsurface(window.canvas.chrome.track.inflate(10, 24))
+        marked.append((pygame.surfarray.array3d(around_bar) == SIDES[side]).all(axis=2).any())
+    assert marked == [False, True]
 
 
 def test_points_that_trickle_in_are_not_marked(tmp_path):

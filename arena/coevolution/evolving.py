@@ -15,7 +15,7 @@ from arena.evolution.trees import tree_ga
 from arena.game.loader import GameLike
 from arena.matches.engine import Options, engine_of
 from arena.matches.finding import StrategyLike, find_strategies, find_strategy
-from arena.matches.strategies import Strategy
+from arena.matches.strategies import Strategy, engine_to_evolve
 from arena.store.files import read_document
 from arena.validation import validated
 
@@ -78,7 +78,8 @@ def strategy_optimizer(
     if role is None and not engine.symmetric:
         raise ArenaError(f"Say which role to breed: {' or '.join(known.name for known in engine.roles)}.")
     name, chosen = role or engine.roles[0].name, game_settings(engine, {"method": "plain", **settings})
-    language = language_for(engine, name, chosen)
-    founders = [find_strategy(given, engine, name).compile(engine) for given in start]
+    found = [find_strategy(given, engine, name) for given in start]
+    engine = engine_to_evolve(engine, chosen.memory, found)
+    language, founders = language_for(engine, name, chosen), [strategy.compile(engine) for strategy in found]
     ga = tree_ga(language, chosen, founders=founders, operators=operators)
     return AskAndTell(ga, chosen.seed, lambda program: Strategy.of(engine, name, program, name))

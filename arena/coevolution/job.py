@@ -20,7 +20,7 @@ from arena.gp.language import Language
 from arena.matches.engine import Engine, engine_for
 from arena.matches.game_runs import GameRun, describe_game
 from arena.matches.measuring import measure
-from arena.matches.strategies import Strategy
+from arena.matches.strategies import Strategy, engine_to_evolve
 from arena.validation import validated
 
 METHODS: dict[str, Callable[[Referee, GameSettings, Given], GameSearch]] = {
@@ -76,7 +76,8 @@ class GameJob(Job):
 
     @property
     def engine(self) -> Engine:
-        return engine_for(self.game.load() if isinstance(self.game, PackedGame) else self.game)
+        engine = engine_for(self.game.load() if isinstance(self.game, PackedGame) else self.game)
+        return engine_to_evolve(engine, self.settings.memory, self.start)
 
     def build(self, threads: int) -> GameSearch:
         engine, settings = self.engine, self.settings

@@ -55,6 +55,9 @@ class GameSettings(SurrogateSettings, TreeSettings):
     functions: Annotated[str | None, Names] = Field(
         None, description="The only functions that evolution may use, with spaces between them."
     )
+    memory: int = Field(
+        0, ge=0, le=32, description="Number registers for each player, and as many vector ones if the game has vectors."
+    )
 
     # Results of matches are noisy, so selection is gentler than on tables and more of the best are tried again.
     population: int = with_default(TreeSettings, "population", 192)

@@ -1,6 +1,6 @@
 """What programs do in a sample of situations from real play. It costs far less to look at than matches do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 import numpy as np
@@ -8,9 +8,9 @@ import numpy as np
 from arena.coevolution.probes import actions_in, outputs_in
 from arena.evolution.weights import decorrelating, draw_offsets
 from arena.gp.language import Language
-from arena.gp.primitives import NUMBER
+from arena.gp.primitives import NUMBER, VECTOR, vector_length
 from arena.gp.programs import Program, Programs
-from arena.gp.sums import Algebra, Sum
+from arena.gp.sums import Algebra, Sum, Term
 from arena.matches.engine import Engine
 
 _FEW = 128
@@ -37,6 +37,15 @@ class Behaviour:
         return outputs_in(self.engine, _of_one_number(algebra.language), programs, self.situations).reshape(
             len(sums), -1
         )
+
+    def sizes(self, algebra: Algebra, terms: Iterable[Term]) -> dict[Term, float]:
+        """The root mean square of each, where it is not 0; or 1 if it has none."""
+        listed, types = list(terms), algebra.language.types
+        lengths = [algebra.call(vector_length, (term,)) if types[term.symbol] == VECTOR else term for term in listed]
+        values = self.values(algebra, [(length,) for length in lengths]).astype(np.float64)
+        values[~np.isfinite(values)] = 0
+        sizes = np.sqrt(np.square(values).sum(axis=1) / np.maximum(np.count_nonzero(values, axis=1), 1))
+        return {term: float(size) or 1.0 for term, size in zip(listed, sizes)}
 
     def changes(self, program: Program, others: Programs) -> np.ndarray:
         """A row for each of the others: its actions less those of `program`."""

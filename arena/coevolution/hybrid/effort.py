@@ -11,13 +11,12 @@ STEPS_A_LOOK = 4
 
 _LEAST_STEPS = 24
 _USUAL_POPULATION, _USUAL_PAIRS = 384, 16
-_COOL = 0.25
 _GROWTH = 0.05
 """A generation plays about this share of the matches played so far, once that is more than its least."""
 _MOST_WORK = 1.6e8
 """Where growth stops: a generation then takes about half a second of one core."""
 _WORK_OF_A_STEP = 33
-_MOST_EPISODES = 50_000
+MOST_EPISODES = 50_000
 _STEPS_TO_WATCH = 200
 
 
@@ -31,7 +30,7 @@ class Effort:
     probes: int
     """The matches that are watched for situations."""
     fineness: float = 1.0
-    """Below 1, trials and steps are smaller. Larger rounds can tell smaller differences apart."""
+    """Below 1, trials and steps are smaller."""
 
     @classmethod
     def next(cls, referee: Referee, population: int, roles: int) -> "Effort":
@@ -44,9 +43,9 @@ class Effort:
         most_matches = _MOST_WORK / (steps_a_match * rows / 16)
         least_matches = roles * 2 * (2 * pairs * _LEAST_STEPS)  # for a leader and a challenger
         size = max(min(_GROWTH * tally.spent, most_matches) / least_matches, 1.0)
-        repeats = max(min(round(np.sqrt(size * np.sqrt(size))), _MOST_EPISODES // referee.episodes), 1)
+        repeats = max(min(round(np.sqrt(size * np.sqrt(size))), MOST_EPISODES // referee.episodes), 1)
         probes = int(np.clip(_STEPS_TO_WATCH * referee.episodes / steps_a_match, 2, 12))
-        return cls(pairs, round(_LEAST_STEPS * size / repeats), repeats, probes, size**-_COOL)
+        return cls(pairs, round(_LEAST_STEPS * size / repeats), repeats, probes)
 
     def matches(self, opponents: int) -> int:
         """The most that a round plays."""

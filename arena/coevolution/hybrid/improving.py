@@ -13,9 +13,23 @@ from arena.coevolution.hybrid.terms import with_basis, with_new_terms
 from arena.coevolution.hybrid.tuning import Constants, Tuned, tune_constants
 from arena.gp.primitives import NUMBER
 from arena.gp.programs import Program, Programs
-from arena.gp.sums import THEN, Algebra, Path, Sum, Sums, divided, is_constant, rounded, sum_at, with_sum, with_weights
+from arena.gp.sums import (
+    THEN,
+    Algebra,
+    Path,
+    Sum,
+    Sums,
+    Term,
+    divided,
+    every_term,
+    is_constant,
+    rounded,
+    sum_at,
+    with_sum,
+    with_weights,
+)
 
-DIGITS = 3
+_DIGITS = 3
 _NEW_WORTH = 0.5
 _LEAST_WORTH = 0.5
 """A term is dropped if its weight ends nearer to 0 than this many of its own steps."""
@@ -46,7 +60,7 @@ def improve(
     if not free:
         return program, None
     template, positions = algebra.to_template(sums, free)
-    guess = np.array([_first_step(sums, path) for path in free])
+    guess = _first_steps(sums, free, algebra, behaviour.few())
     constants = Constants(positions, guess, np.array([is_droppable(sums, path, algebra) for path in free]))
     tuned = tune_constants(side, template, constants, pool, behaviour, effort, rng, self_play)
 
@@ -56,14 +70,14 @@ def improve(
     sums = with_weights(sums, dict(zip(free, tuned.values.tolist())))
     idlest = [free[index] for index in np.argsort(worth, kind="stable")]
     for count in range(int((worth < _LEAST_WORTH).sum()), len(free) + 1):
-        result = without(sums, idlest[:count], algebra, DIGITS)
+        result = without(sums, idlest[:count], algebra)
         if len(result.symbols) <= max_nodes:
             return result, tuned
     return program, tuned
 
 
 def polish(
-    side: Side, program: Program, pool: WeightedPool, effort: Effort, rng: np.random.Generator, self_play: float
+    side: Side, program: Program, pool: WeightedPool, effort: Effort, rng: np.random.Generator, self_play: float = 0.0
 ) -> Program:
     """Tune the weights alone, by small steps."""
     algebra = side.algebra
@@ -73,9 +87,9 @@ def polish(
     if not free:
         return program
     template, positions = algebra.to_template(sums, free)
-    constants = Constants(positions, np.array([_first_step(sums, path) for path in free]), np.zeros(len(free), bool))
+    constants = Constants(positions, _first_steps(sums, free, algebra, behaviour.few()), np.zeros(len(free), bool))
     tuned = tune_constants(side, template, constants, pool, behaviour, effort, rng, self_play)
-    return without(with_weights(sums, dict(zip(free, tuned.values.tolist()))), [], algebra, DIGITS)
+    return without(with_weights(sums, dict(zip(free, tuned.values.tolist()))), [], algebra)
 
 
 def effects_of_dropping(
@@ -88,9 +102,9 @@ def effects_of_dropping(
     )
 
 
-def without(sums: Sums, dropped: Sequence[Path], algebra: Algebra, digits: int) -> Program:
+def without(sums: Sums, dropped: Sequence[Path], algebra: Algebra) -> Program:
     kept = algebra.tidy(with_weights(sums, dict.fromkeys(dropped, 0.0)))
-    return algebra.to_program(_in_order(rounded(kept, digits), algebra))
+    return algebra.to_program(_in_order(rounded(kept, _DIGITS), algebra))
 
 
 def _in_order(sums: Sums, algebra: Algebra) -> Sums:
@@ -110,9 +124,19 @@ def is_droppable(sums: Sums, path: Path, algebra: Algebra) -> bool:
     return path[-2] >= THEN and algebra.is_case(sum_at(sums, path[:-3])[path[-3]])
 
 
-def _first_step(sums: Sums, path: Path) -> float:
-    beside = np.array([term.weight for term in sum_at(sums, path[:-1])])
-    return 0.25 * max(np.sqrt(np.mean(beside * beside)), 0.2)
+def _first_steps(sums: Sums, free: Sequence[Path], algebra: Algebra, behaviour: Behaviour) -> np.ndarray:
+    """Steps that would move each term by a share of the usual size of those beside it, whatever the senses' units."""
+    terms = dict(every_term(sums))
+    beside = {path[:-1]: sum_at(sums, path[:-1]) for path in free}
+    sizes = behaviour.sizes(algebra, {term._replace(weight=1.0) for terms in beside.values() for term in terms})
+
+    def size(term: Term) -> float:
+        return sizes[term._replace(weight=1.0)]
+
+    usual = {
+        path: np.sqrt(np.mean(np.square([term.weight * size(term) for term in own]))) for path, own in beside.items()
+    }
+    return np.array([0.25 * max(usual[path[:-1]], 0.2) / size(terms[path]) for path in free])
 
 
 def _is_rating_noise(sums: Sums, path: Path, side: Side) -> bool:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from arena.coevolution.hybrid.effort import Effort
-from arena.coevolution.hybrid.finishing import pruned, soundest
-from arena.coevolution.hybrid.improving import improve, polish
+from arena.coevolution.hybrid.finishing import champion
+from arena.coevolution.hybrid.improving import improve
+from arena.coevolution.hybrid.judging import judge, matches_to_judge
 from arena.coevolution.hybrid.pool import CAPACITY, FixedPool, WeightedPool, soundness
 from arena.coevolution.hybrid.side import Side
 from arena.coevolution.hybrid.tuning import Tuned
@@ -18,11 +19,13 @@ from arena.gp.programs import Program, Programs
 from arena.matches.runner import Results
 
 LOGGED_MATCHES = 4
-_FINE = 0.4
+_CLEARLY = 1.5
+_FINER, _COARSER, _FINEST = 0.7, 1.3, 1e-4
 _SELF_PLAY = 0.1
 _FINALISTS = 8
 _SEEDS = 8
-_RIVAL_ROUNDS = _EXPLOITER_ROUNDS = 4
+_PATIENCE = 3
+_EXPLOITER_ROUNDS = 4
 _WIDE_SHARE = 0.3
 """The share of a response's generations that meet the pool. The others meet the other role's leader."""
 _MOST_RESPONSE_GENERATIONS = 60
@@ -49,8 +52,12 @@ class LineState:
     leader: Candidate = field(default_factory=Candidate)
     rival: Candidate = field(default_factory=Candidate)
     exploiter: Candidate = field(default_factory=Candidate)
-    rival_behind: int = 0
-    """The rounds for which the rival has failed to pass the leader."""
+    fineness: float = 1.0
+    """Of the leader's rounds."""
+    rival_best: float = 0.0
+    """The nearest that the rival has come to the leader."""
+    rival_stalled: int = 0
+    """The rounds since then."""
     waiting: Programs = field(default_factory=_nobody)
     """The next rivals."""
     seeds: Programs = field(default_factory=_nobody)
@@ -75,47 +82,56 @@ class Line:
         return self.state.leader.programs[0]
 
     def start_from(self, winners: Programs, repeats: int, rng: np.random.Generator) -> None:
-        """The soundest of the first populations' winners leads. A blank program and the runner-up will challenge it."""
+        """The soundest of the first populations' winners leads. The runner-up and a blank program will challenge it."""
         state = self.state
-        order = np.argsort(-soundness(self.side.table(winners, state.pool.players, repeats, rng)), kind="stable")
-        state.seeds, state.finalists, state.leader = (
-            winners,
-            winners.take(order[:1]),
-            Candidate(winners.take(order[:1])),
-        )
+        results = self.side.table(winners, state.pool.players, repeats, rng)
+        order = np.argsort(-soundness(results, fineness=1.0), kind="stable")
+        state.seeds, state.finalists = winners, winners.take(order[:1])
+        state.leader = Candidate(state.finalists)
         state.waiting = Programs.joined([self._blank(), winners.take(order[1:2])])
 
     def improve_leader(self, effort: Effort, rng: np.random.Generator) -> Program:
+        """A round that clearly does harm is undone, and makes the next ones finer. A precise game needs fine steps."""
         state = self.state
+        effort = replace(effort, fineness=state.fineness)
         meets_itself = self.side.referee.engine.symmetric and not isinstance(state.pool, FixedPool)
-        state.leader, tuned = self._improved(state.leader, state.pool, effort, rng, _SELF_PLAY * meets_itself)
-        if tuned:
-            state.trials = tuned.trials
-        state.finalists = _with_latest(state.finalists, self.leader, _FINALISTS)
-        return self.leader
+        improved, tuned = self._improved(state.leader, state.pool, effort, rng, _SELF_PLAY * meets_itself)
+        state.trials = tuned.trials if tuned else state.trials
+        gain, luck = self._lead_of(improved, effort, rng)
+        if gain < -_CLEARLY * luck:
+            state.fineness = max(state.fineness * _FINER, _FINEST)
+        else:
+            state.leader, state.fineness = improved, min(state.fineness * _COARSER, 1.0)
+            state.finalists = _with_latest(state.finalists, self.leader, _FINALISTS)
+        return improved.programs[0]
 
     def challenge(self, target: Program | None, effort: Effort, rng: np.random.Generator) -> Program:
-        """A round for the rival, who leads if it proves the sounder. One that stays behind gives way to a new one."""
+        """A round for the rival, who leads if it proves the sounder. One that has stopped gaining gives way."""
         state = self.state
         if not len(state.rival.programs):
             if not len(state.waiting):
-                state.waiting = Programs.of([self.respond(target, effort, rng)])
-                return state.waiting[0]
-            state.rival, state.rival_behind = Candidate(state.waiting.take([0])), 0
+                return self.respond(target, effort, rng)
+            state.rival, state.rival_best, state.rival_stalled = Candidate(state.waiting.take([0])), -np.inf, 0
             state.waiting = state.waiting.take(range(1, len(state.waiting)))
         # The pool's weights are the leader's, so the rival gets a copy.
         state.rival, _ = self._improved(state.rival, copy(state.pool), effort, rng)
         rival = state.rival.programs[0]
-        marks = soundness(
-            self.side.table(Programs.of([self.leader, rival]), state.pool.players, 2 * effort.repeats, rng)
-        )
-        state.rival_behind += 1
-        if marks[1] > marks[0]:
-            state.leader, state.rival, state.rival_behind = state.rival, state.leader, 0
+        lead, luck = self._lead_of(state.rival, effort, rng)
+        state.rival_stalled = 0 if lead > state.rival_best else state.rival_stalled + 1
+        state.rival_best = max(lead, state.rival_best)
+        if lead > luck / 2:
+            state.leader, state.rival, state.rival_best = state.rival, state.leader, -lead
             state.finalists = _with_latest(state.finalists, rival, _FINALISTS)
-        if state.rival_behind >= _RIVAL_ROUNDS:
+        elif state.rival_stalled >= _PATIENCE:
             state.rival = Candidate()
         return rival
+
+    def _lead_of(self, candidate: Candidate, effort: Effort, rng: np.random.Generator) -> tuple[float, float]:
+        """Over the leader, and how large luck alone would make it."""
+        state = self.state
+        both = Programs.joined([state.leader.programs, candidate.programs])
+        marks, luck = judge(self.side, both, state.pool, effort.repeats, state.fineness, rng)
+        return float(marks[1] - marks[0]), luck
 
     def exploit(self, target: Program, effort: Effort, rng: np.random.Generator) -> Program:
         """A round for a program that began blank, and meets only the other role's leader, to find its weak spots."""
@@ -141,7 +157,8 @@ class Line:
         best = ga.population.members.take(ga.population.best(_RESPONSE_FINALISTS))
         opponents = [player for _ in range(_RESPONSE_OPPONENTS) for player in opponent()]
         winner = best[int(self.side.table(best, opponents, effort.repeats, rng).mean(axis=1).argmax())]
-        state.seeds = _with_latest(state.seeds, winner, _SEEDS)
+        state.seeds = _with_latest(state.seeds, winner, min(_SEEDS, ga.size))
+        state.waiting = state.waiting if len(state.waiting) else Programs.of([winner])
         return winner
 
     def meet_pool(self, rng: np.random.Generator) -> Results:
@@ -154,18 +171,20 @@ class Line:
     def most_matches(self, effort: Effort, population: int) -> int:
         """In one generation."""
         opponents = max(min(len(self.state.pool) + 2, CAPACITY), len(self.state.pool))
-        deciding = max(4 * opponents, _RESPONSE_FINALISTS * _RESPONSE_OPPONENTS) * effort.repeats
+        judging = 2 * max(matches_to_judge(count) for count in range(1, opponents + 1))
+        deciding = (judging + max(judging, _RESPONSE_FINALISTS * _RESPONSE_OPPONENTS)) * effort.repeats
         return effort.matches(opponents) + max(effort.matches(opponents), population) + deciding
 
     def champion(self, matches: int, effort: Effort, rng: np.random.Generator) -> Program:
         state = self.state
-        best = state.finalists[soundest(self.side, state.finalists, state.pool, matches // 6, rng)]
-        best = pruned(self.side, best, state.pool, matches // 6, rng)
-        steps = int(effort.steps * (matches * 2 // 3 - 100) / effort.matches(len(state.pool)))
-        if steps < 12 or not _FINE:
-            return best
-        return polish(
-            self.side, best, state.pool, replace(effort, steps=steps, fineness=effort.fineness * _FINE), rng, 0.0
+        return champion(
+            self.side,
+            state.finalists,
+            state.pool,
+            replace(effort, fineness=state.fineness),
+            matches,
+            self.max_nodes,
+            rng,
         )
 
     def _improved(

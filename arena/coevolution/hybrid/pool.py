@@ -12,13 +12,13 @@ from arena.matches.players import PlayerLike
 from arena.matches.runner import Roster
 
 CAPACITY = 20
-_EVEN_SHARE = 0.5
+_EVEN_SHARE, _LEAST_EVEN_SHARE = 0.5, 0.1
 """This share of the matches is spread evenly, so that beating the weak is not forgotten."""
 _LEARNING_RATE = 0.1
 _LEAST_WEIGHT = 0.02
 """As a share of the mean. An opponent that has become dangerous again is soon noticed."""
 _URGENCY = 0.3
-_EP = 1
+_WORST_ONE_IN = 6
 
 
 @dataclass
@@ -42,8 +42,8 @@ class WeightedPool:
         return len(self.weights)
 
     def draw(self, count: int, rng: np.random.Generator, fineness: float = 1.0) -> np.ndarray:
-        """Indices, spread as evenly as their chances allow. Finer tuning minds the hard opponents more."""
-        even, weights = _EVEN_SHARE * fineness**_EP, self.weights * self.urgency
+        """Indices, spread as evenly as their chances allow."""
+        even, weights = _even_share(fineness), self.weights * self.urgency
         chances = (1 - even) * weights / weights.sum() + even / len(self)
         return np.minimum(np.searchsorted(np.cumsum(chances), (np.arange(count) + rng.random()) / count), len(self) - 1)
 
@@ -90,7 +90,13 @@ class FixedPool(WeightedPool):
         pass
 
 
-def soundness(results: np.ndarray) -> np.ndarray:
-    """For each row of results against a pool: between its mean and the mean of its worst quarter."""
-    worst = np.sort(results, axis=1)[:, : max(results.shape[1] // 4, 1)]
-    return _EVEN_SHARE * results.mean(axis=1) + (1 - _EVEN_SHARE) * worst.mean(axis=1)
+def soundness(results: np.ndarray, fineness: float) -> np.ndarray:
+    """For each row of results against a pool: between its mean and the mean of its worst few."""
+    worst = np.sort(results, axis=1)[:, : max(results.shape[1] // _WORST_ONE_IN, 1)]
+    even = _even_share(fineness)
+    return even * results.mean(axis=1) + (1 - even) * worst.mean(axis=1)
+
+
+def _even_share(fineness: float) -> float:
+    """The finer the tuning, the better it can tell which opponents are really the hard ones."""
+    return max(_EVEN_SHARE * fineness, _LEAST_EVEN_SHARE)

@@ -42,7 +42,7 @@ class Vocabulary:
             return [algebra.call(part, (vector,)) for vector in vectors for part in (known.vector_x, known.vector_y)]
 
         of_options = [*seat.option_senses, *seat.automatic_senses]
-        names = [*seat.sense_names, *seat.automatic_senses]
+        names = [*seat.sense_names, *seat.automatic_senses, *seat.memory_names]
         self.numbers, self.vectors = senses(names, NUMBER), senses(names, VECTOR)
         self.noise = {type_: Term(1.0, language.input_symbol(name)) for name, type_ in seat.noise.items()}
         self.units = [algebra.call(known.vector_unit, (vector,)) for vector in self.vectors]

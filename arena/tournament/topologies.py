@@ -101,7 +101,7 @@ def _knock_out(sizes: Sequence[int], play: Play, rng: np.random.Generator) -> To
                 pairs = lineups(population, mine=rivals.ravel(), theirs=opponents)
                 results = play(pairs)
                 marks = results[:, population].reshape(duels, 2)
-            first, second = np.fmax(marks, -np.inf).T  # NaN loses
+            first, second = np.where(np.isfinite(marks), marks, -np.inf).T  # an overflow loses
             second_wins = np.where(first == second, rng.random(duels) < 0.5, second > first)
             winners = np.where(second_wins, rivals[:, 1], rivals[:, 0])
             alive, level = np.concatenate([winners, alive[2 * duels :]]), level + 1

@@ -33,7 +33,7 @@ def _generation_rows(diagnosis: Diagnosis) -> Iterator[Row]:
     for role, figures in diagnosis.history.items():
         table = np.column_stack([figures[name] for name in FIGURES])
         for generation, values in enumerate(table.tolist(), 1):
-            yield generation, role, *values
+            yield generation, role, *(None if np.isnan(value) else value for value in values)
 
 
 def _baseline_rows(diagnosis: Diagnosis) -> Iterator[Row]:

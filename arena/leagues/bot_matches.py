@@ -16,7 +16,7 @@ from arena.matches.engine import Engine
 from arena.matches.finding import built_in_strategies
 from arena.matches.runner import Results
 from arena.matches.starts import episode_starts
-from arena.matches.stepwise import play_match
+from arena.matches.stepwise import Lineup, play_match, play_matches
 from arena.store.paths import without_full_paths
 
 MOST_TIME_OUTS = 3
@@ -40,10 +40,8 @@ class BotMatches:
     def play(self, pair: Sequence[Entrant]) -> BotMatch:
         forfeits = {seat: forfeit for seat in range(2) if (forfeit := self._barred(pair, seat))}
         if not forfeits:
-            counter = DistinctCounter(self._engine, self._starts)
             try:
-                played = play_match(self._engine, [one.player for one in pair], self._starts, counter.play_block)
-                return BotMatch(Results.of_episodes(played), counter.count(), [])
+                return self._played([one.player for one in pair])
             except BotError as error:
                 forfeits[error.seat] = self._forfeit(pair, error)
         for seat in {0, 1} - forfeits.keys():
@@ -52,6 +50,17 @@ class BotMatches:
         results = Results(self._episodes, np.zeros((1, 2)), np.zeros((1, 2)), np.array([wins]), np.zeros(1, int))
         return BotMatch(results, self._episodes, list(forfeits.values()))
 
+    def _played(self, lineup: Lineup) -> BotMatch:
+        counter, parts = DistinctCounter(self._engine, self._starts), []
+        if counter.traced:
+            parts.append(play_match(self._engine, lineup, self._starts[:, : counter.traced], counter.play_block))
+        if counter.traced < self._episodes:
+            try:
+                parts += play_matches(self._engine, [lineup], [self._starts[:, counter.traced :]])
+            except BotError as error:
+                raise error.in_episode(counter.traced + (error.episode or 0)) from None
+        return BotMatch(Results.of_episodes(np.hstack(parts)), counter.count(), [])
+
     def _tried_alone(self, pair: Sequence[Entrant], seat: int) -> dict[int, Forfeit]:
         """A broken bot must not win because its opponent broke first, so it has to last a match against `random`."""
         if isinstance(pair[seat].player, Program):
@@ -59,7 +68,7 @@ class BotMatches:
         lineup = [one.player for one in pair]
         lineup[1 - seat] = built_in_strategies(self._engine, pair[1 - seat].role)["random"].compile(self._engine)
         try:
-            play_match(self._engine, lineup, self._starts)
+            play_matches(self._engine, [lineup], [self._starts])
         except BotError as error:
             return {seat: self._forfeit(pair, error)}
         return {}

@@ -41,6 +41,7 @@ class Entry:
     """Why it cannot be entered, if that shows without reading it."""
     label: str = ""
     """What to call `given`, where that is an unpacked zip file."""
+    may_be_code: bool = True
 
     @property
     def name(self) -> str:
@@ -67,8 +68,10 @@ class Entry:
         if not isinstance(source, str | Path):
             yield from ((competitor, ()) for competitor in find_competitors(source, engine))
         elif is_bot_file(Path(source)) or is_team_folder(Path(source)):
-            origin = _origin(Path(source), Path(source).stem)
-            yield from ((competitor, origin) for competitor in find_competitors(source, engine))
+            found_in_file, origin = find_competitors(source, engine), _origin(Path(source), Path(source).stem)
+            if not self.may_be_code and not all(isinstance(one, Strategy) for one in found_in_file):
+                raise ArenaError(_CODE)
+            yield from ((competitor, origin) for competitor in found_in_file)
         elif Path(source).is_file():
             yield _read(Path(source)), _origin(Path(source), Path(source).stem)
         elif found := _run_and_generations(source):
@@ -97,7 +100,7 @@ class Walker:
         if not isinstance(given, str | Path) or given == "":
             yield entry
         elif os.path.isdir(given):
-            yield from self._in_folder(entry, Path(given), depth=0)
+            yield from self._in_folder(replace(entry, may_be_code=self.allow_code), Path(given), depth=0)
         elif _is_zip(Path(given)):
             yield from self._in_zip(entry, Path(given), depth=0)
         else:
@@ -113,22 +116,21 @@ class Walker:
         except ArenaError as error:
             yield replace(entry, problem=str(error))
         else:
-            yield from inner._in_folder(Entry(folder, folder, label=entry.name), folder, depth)
+            yield from inner._in_folder(
+                Entry(folder, folder, label=entry.name, may_be_code=self.allow_code), folder, depth
+            )
 
     def _in_folder(self, entry: Entry, folder: Path, depth: int) -> Iterator[Entry]:
         if depth > MAX_DEPTH:
             yield replace(entry, problem=f"It is more than {MAX_DEPTH} folders deep. Move it up.")
             return
         try:
-            if _holds_a_run(folder):
+            if is_team_folder(folder) or _holds_a_run(folder):
                 yield entry
                 return
             contents = sorted(path for path in folder.iterdir() if not path.name.startswith(_PASSED_OVER))
         except OSError as error:
             yield replace(entry, problem=f"The folder cannot be read: {error.strerror}.")
-            return
-        if is_team_folder(folder):
-            yield self._checked_for_code(entry, contents)
             return
         if not contents:
             yield replace(entry, problem="The folder is empty. Name a folder of .toml files.")
@@ -142,21 +144,17 @@ class Walker:
                 yield replace(entry, problem="It holds an earlier league's results. Name it to enter their entrants.")
             contents = [path for path in contents if path.name not in written]
         for path in contents:
-            found = Entry(path, entry.given, label=entry.label)
+            found = replace(entry, source=path)
             if os.path.islink(path):
                 yield replace(found, problem=_LINK)
             elif _is_zip(path):
                 yield from self._in_zip(found, path, depth + 1)
             elif os.path.isfile(path):
-                yield self._checked_for_code(found, [path])
+                yield found
             elif not os.path.isdir(path):
                 yield replace(found, problem="It is neither a file nor a folder that can be read.")
             elif self.results is None or path.resolve() != self.results.resolve():
                 yield from self._in_folder(found, path, depth + 1)
-
-    def _checked_for_code(self, entry: Entry, files: list[Path]) -> Entry:
-        has_code = any(file.suffix.lower() == ".py" for file in files)
-        return replace(entry, problem=_CODE) if has_code and not self.allow_code else entry
 
 
 def _is_zip(path: Path) -> bool:
@@ -192,10 +190,10 @@ def _champions(run: GameRun, generations: range | int | None, engine: Engine, li
         if not run.roles or not set(run.roles) <= set(roles):
             raise ArenaError(f"It is a run of {run.description['game']}, whose roles {engine.game.name} does not have.")
         if not isinstance(generations, range):
-            return [run.champion(role, generations) for role in run.roles]
+            return [run.champion(role, generations) for role in run.evolved_roles]
         wanted = generations[:limit]
         records = islice(run.records(wanted[0] - 1), 0, wanted[-1] - wanted[0] + 1, wanted.step)
-        return [run.champion_in(record, role) for record in records for role in run.roles]
+        return [run.champion_in(record, role) for record in records for role in run.evolved_roles]
     except ArenaError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError):

@@ -73,22 +73,20 @@ class DistinctCounter:
 
     def __init__(self, engine: Engine, starts: np.ndarray) -> None:
         self._episodes = starts.shape[1]
-        self._traced = min(self._episodes, _limit(engine))
-        if _starts_all_differ(engine, [IdlePlayer()] * len(engine.seats), starts[:, : self._traced]):
-            self._traced = 0
-        self._hashes = np.zeros((len(_Hashes._fields), self._episodes), np.int64)
+        self.traced = min(self._episodes, _limit(engine))
+        if _starts_all_differ(engine, [IdlePlayer()] * len(engine.seats), starts[:, : self.traced]):
+            self.traced = 0
+        self._hashes = np.zeros((len(_Hashes._fields), self.traced), np.int64)
 
     def play_block(self, stepper: Stepper, starts: np.ndarray, first: int) -> np.ndarray:
-        """For `play_match`."""
-        if first >= self._traced:
-            return stepper.play(starts)
+        """For `play_match`, which is to be given the first `traced` episodes."""
         count = starts.shape[1]
         stepper.begin(starts)
         self._hashes[:, first : first + count] = np.array(_trace_block(stepper, only_starts=False))[:, :count]
         return stepper.results[:, :count].copy()
 
     def count(self) -> int:
-        return _count(_Hashes(*self._hashes[:, : self._traced]), self._episodes) if self._traced else self._episodes
+        return _count(_Hashes(*self._hashes), self._episodes) if self.traced else self._episodes
 
 
 def _limit(engine: Engine) -> int:

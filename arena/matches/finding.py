@@ -62,7 +62,7 @@ def find_strategies(name: StrategyLike, engine: Engine) -> list[Strategy]:
         return [Strategy.read(Path(name))]
     if place := run_of(name):
         run, generation = place
-        return [run.champion(role, generation) for role in run.roles]
+        return [run.champion(role, generation) for role in run.evolved_roles]
     if run_range(name):
         raise ArenaError(f"'{name}' is a range of generations, which only a league takes. Name one, as in RUN@12.")
     known = [built_in_strategies(engine, role.name) for role in engine.roles]

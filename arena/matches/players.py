@@ -1,7 +1,7 @@
 """Players: whatever acts for one side. To add a kind, subclass `Player` and write `act`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from typing import Any
 
@@ -25,6 +25,8 @@ class Player(ABC):
     """The rows of memory that its seat must have, if the senses and actions are not enough."""
     parts: Sequence["PlayerLike"] = ()
     """The players that it acts through, so that its seat can be given the memory that they need."""
+    reads: Collection[str] | None = None
+    """The names of the senses that it reads, if it knows. A wide batch then leaves the others out."""
     reads_state = False
     """Whether it needs the game's state in `view.world`, besides the clock and the start."""
 

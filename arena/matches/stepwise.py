@@ -5,13 +5,16 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from arena.gp.programs import Program
+from arena.gp.programs import Program, Programs
 from arena.lanes.operations import LANES
 from arena.matches.bots.faults import BotError
 from arena.matches.engine import Engine
 from arena.matches.players import Player, PlayerLike
 from arena.matches.steppers import Stepper, stepper_for
 from arena.matches.wide_batch import play_wide
+
+_MOST_BYTES = 64_000_000
+"""Of the episodes that are played together, which matters where a state holds a large grid."""
 
 Lineup = Sequence[PlayerLike]
 
@@ -57,15 +60,18 @@ def _play_together(
     """Nothing, if the player turns out to need its episodes one at a time."""
     player = lineups[0][seat]
     assert isinstance(player, Player)
+    rivals = [rival for lineup in lineups for rival in lineup if isinstance(rival, Program)]
+    engine = engine.with_memory_for([Programs.of([] if index == seat else rivals) for index in range(2)])
+    player = player.for_seat(engine, seat)
     blocks = [(match, first) for match, own in enumerate(starts) for first in range(0, own.shape[1], LANES)]
-    size = player.widest // LANES
+    block_bytes = 4 * LANES * (engine.states.end + sum(seat.rows for seat in engine.seats))
+    size = max(min(player.widest // LANES, _MOST_BYTES // block_bytes), 1)
     results: list[list[np.ndarray]] = [[] for _ in lineups]
     for begin in range(0, len(blocks), size):
         some = blocks[begin : begin + size]
-        programs = [rival for match, _ in some for rival in lineups[match] if isinstance(rival, Program)]
         own_starts = [starts[match][:, first : first + LANES] for match, first in some]
         try:
-            played = play_wide(engine, player, seat, programs, own_starts)
+            played = play_wide(engine, player, seat, [rivals[match] for match, _ in some], own_starts)
         except BotError as error:
             episodes = [first + lane for (_, first), own in zip(some, own_starts) for lane in range(own.shape[1])]
             raise error.in_episode(episodes[error.lane]) from error.__cause__

@@ -113,6 +113,15 @@ def test_bots_play_in_a_league_as_they_do_in_play(game):
         assert result == (played.wins[0], played.draws, played.wins[1], *played.scores)
 
 
+def test_a_batch_larger_than_a_socket_holds_gets_through():
+    def act_batch(ball, goal):
+        return {"move": ball, "kick": goal}
+
+    settings = {"episodes": 2000, "seed": 1, "options": {"steps": 30}}
+    (result,) = results_of(arena.league("soccer", [act_batch, "random"], **settings)).values()
+    assert result[3:] == arena.play("soccer", act_batch, "random", **settings).scores != (0, 0)
+
+
 def test_a_bot_keeps_nothing_between_matches_or_ends_and_its_repeats_are_counted(game, tmp_path):
     source = "calls = []\ndef act():\n    calls.append(0)\n    return {'hand': 0 if len(calls) <= 8 else 1}"
     rock = write_hand(tmp_path / "rock.toml", "rock")
@@ -124,7 +133,7 @@ def test_code_in_a_folder_or_zip_runs_only_when_allowed(game, cli, tmp_path):
     mark = tmp_path / "ran"
     source = f"open({str(mark)!r}, 'w')\n{PAPER}"
     write_bot(tmp_path / "class" / "ann.py", source)
-    write_bot(tmp_path / "class" / "cy.team" / "one.py", source)
+    write_bot(tmp_path / "class" / "cy.team" / "__MACOSX.py", source)
     with zipfile.ZipFile(tmp_path / "class" / "bob.zip", "w") as archive:
         archive.writestr("work/bob.py", source)
     arguments = "league", game, tmp_path / "class", "stone", "random", "--json"

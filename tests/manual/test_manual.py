@@ -67,6 +67,8 @@ def test_commands_run(page, cli, readers_files, tmp_path):
     if page in SAVED_AS:
         small = blocks(page, "toml")[0].replace("seeds = 30", "seeds = 2").replace("budget = 50000", "budget = 4000")
         (tmp_path / SAVED_AS[page]).write_text(small, encoding="utf-8")
+    for name, code in re.findall(r"`(\w+\.py)`:\n\n```python\n(.*?)^```", text_of(page), re.S | re.M):
+        (tmp_path / name).write_text(code, encoding="utf-8")
     for words in filter(None, map(shortened, commands(page))):
         finished = cli(*words, *(["--workers", "1"] if words[0] == "sweep" else []))
         assert finished.code == 0, (words, finished.err)

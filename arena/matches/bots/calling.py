@@ -48,6 +48,7 @@ class Caller(ABC):
         self._senses = {name: layout.senses[name] for name in taken if name in layout.senses}
         self._extras = [name for name in taken if name in layout.extras]
         self._also = [name for name in taken if name not in self._senses and name not in self._extras]
+        self.senses = list(self._senses)
         self.needs = Needs(entry.form == BATCH, bool(self._extras))
         self.shares_chance = False
         """Whether it has drawn from a global generator for a whole batch, whose episodes then depend on each other."""
@@ -123,8 +124,6 @@ class PlayerCaller(Caller):
         bot = self.entry.class_()
         with suppress(TypeError):  # it has __slots__
             vars(bot).setdefault("player", player)
-            if not getattr(bot, "options", ()):  # a class may have its own use for the name
-                vars(bot).setdefault("options", self.layout.options)
         return bot
 
     def _sensed(self, inputs: list[float]) -> dict[str, Any]:
@@ -173,7 +172,7 @@ class BatchCaller(Caller):
         if self._on_move:
             self._on_move(first)
         registers = situation.registers.reshape(-1, options, inputs)
-        legal, active = self._legal(registers), situation.active.repeat(players)
+        legal, active = self._legal(registers), _by_row(situation.active, players)
         senses = {name: self._also_offered(name, situation, legal) for name in self._also}
         senses |= {name: _stacked(name, situation) for name in self._extras}
         for name, (at, is_vector, by_option) in self._senses.items():
@@ -197,9 +196,12 @@ class BatchCaller(Caller):
             return np.tile(players, len(situation.active))
         if name == "seed":
             return (situation.seeds[:, None] + players).ravel() & _SEED_MASK
-        return {"step": situation.clock, "active": situation.active, "fresh": situation.fresh}[name].repeat(
-            len(players)
-        )
+        by_episode = {"step": situation.clock, "active": situation.active, "fresh": situation.fresh}
+        return _by_row(by_episode[name], len(players))
+
+
+def _by_row(by_episode: np.ndarray, players: int) -> np.ndarray:
+    return by_episode.repeat(players) if players > 1 else by_episode.copy()  # which is ten times as quick
 
 
 def _stacked(name: str, situation: Situation) -> np.ndarray:

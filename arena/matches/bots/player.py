@@ -30,7 +30,7 @@ from arena.matches.seats import LEGAL
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import stepper_for
 
-_WIDEST_BATCH, _WIDEST_PLAYER_BY_PLAYER = 4096, 64
+_WIDEST_BATCH, _WIDEST_PLAYER_BY_PLAYER = 8192, 64
 
 
 class Brain(Protocol):
@@ -38,6 +38,10 @@ class Brain(Protocol):
 
     @property
     def needs(self) -> Needs: ...
+
+    @property
+    def senses(self) -> list[str]:
+        """Those of the layout's that it is to be given."""
 
     @property
     def shares_chance(self) -> bool: ...
@@ -50,7 +54,7 @@ class LocalBrain:
 
     def __init__(self, entry: Entry, layout: Layout) -> None:
         self._caller = caller_for(entry, layout)
-        self.needs, self.shares_chance = self._caller.needs, False
+        self.needs, self.senses, self.shares_chance = self._caller.needs, self._caller.senses, False
 
     def answer(self, situation: Situation) -> np.ndarray:
         with lending_global_random(), redirect_stdout(sys.stderr):
@@ -110,6 +114,7 @@ class BotPlayer(Player):
         except Fault as fault:
             raise BotError(self.name, fault, index) from fault.__cause__
         self._has_turns = _has_own(engine.game, "turn")
+        self.reads = self._brain.senses
         self.reads_state = self._has_turns or self._brain.needs.takes_extras
 
     def reset(self, view: SeatView) -> None:

@@ -124,7 +124,7 @@ def _pickled(code: Code) -> bytes:
 class RemoteBrain:
     def __init__(self, process: "_Process", layout: Layout, needs: Needs) -> None:
         self._process, self._outputs, self.needs = process, layout.outputs, needs
-        self.shares_chance = False
+        self.senses, self.shares_chance = list(layout.senses), False
         self._seconds_left = 0.0
 
     def answer(self, situation: Situation) -> np.ndarray:
@@ -201,15 +201,16 @@ class _Process:
 
     def _exchange(self, request: bytes, longest: int, seconds: float, doing: str) -> bytes:
         """It never blocks on the bot. The time starts again with each move that the worker begins."""
-        unsent, received = _LENGTH.pack(len(request)) + request, b""
+        unsent, received = memoryview(_LENGTH.pack(len(request)) + request), b""
         moves, deadline = self._progress[0], time.monotonic() + seconds
         while True:
             try:
                 if unsent:
                     with suppress(BlockingIOError):
                         unsent = unsent[self._socket.send(unsent) :]
-                ready = dict(self._poll.poll(1 if unsent else 1000 * _TICK))
-                if self._socket.fileno() in ready:
+                    self._poll.modify(self._socket, select.POLLIN | (select.POLLOUT if unsent else 0))
+                ready = dict(self._poll.poll(1000 * _TICK))
+                if ready.get(self._socket.fileno(), 0) & ~select.POLLOUT:
                     received += (more := self._socket.recv(1 << 16))
                     if not more:
                         raise self._death()

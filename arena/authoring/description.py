@@ -27,7 +27,8 @@ def describe(
         rules,
         f"{sides} An episode lasts at most {game.steps:,} steps.",
     ]
-    for method, title in (("score", "Score"), ("lead", "Winner"), ("shaping", "Shaping"), ("measures", "Measures")):
+    titles = {"score": "Score", "lead": "Winner", "shaping": "Shaping", "measures": "Measures"}
+    for method, title in (titles | {"sense_for_bots": "For bots"}).items():
         if getattr(type(game), method) is not getattr(Game, method) and (text := getattr(game, method).__doc__):
             parts.append(f"**{title}.** {inspect.cleandoc(text)}")
     if options := game.declared_options():

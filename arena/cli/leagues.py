@@ -103,8 +103,9 @@ def _print_forfeits(league: "League") -> None:
     counts = Counter((forfeit.name, forfeit.role) for forfeit in league.forfeits)
     for first in league.forfeits:
         if count := counts.pop((first.name, first.role), 0):
+            who = f"{first.name}, as {first.role}," if len(league.roles) > 1 else first.name
             say(
-                f"{first.name} forfeited {count:,} match{'es' * (count != 1)}. "
+                f"{who} forfeited {count:,} match{'es' * (count != 1)}. "
                 f"Against {first.opponent}, at step {first.step} of episode {first.episode}: {first.reason}"
             )
 

@@ -117,7 +117,7 @@ def test_a_batch_larger_than_a_socket_holds_gets_through():
     def act_batch(ball, goal):
         return {"move": ball, "kick": goal}
 
-    settings = {"episodes": 2000, "seed": 1, "options": {"steps": 30}}
+    settings = {"episodes": 1000, "seed": 1, "options": {"steps": 100}}
     (result,) = results_of(arena.league("soccer", [act_batch, "random"], **settings)).values()
     assert result[3:] == arena.play("soccer", act_batch, "random", **settings).scores != (0, 0)
 

@@ -224,3 +224,14 @@ def test_a_team_of_strategies_stays_a_strategy():
     team = "+".join(["chaser"] * engine.roles[0].players)
     assert isinstance(find_competitor(team, engine, engine.roles[0].name), arena.Strategy)
     assert outcome("soccer", team, "keeper") == outcome("soccer", "chaser", "keeper")
+
+
+def test_the_inspector_shows_a_bots_senses_and_a_strategys_program():
+    from arena.viewer.inspector import Inspector
+    from arena.viewer.playback import Timeline
+    from arena.viewer.shows import MatchShow
+
+    team = Team("keeper", lambda ball: {"move": ball, "kick": ball}, "chaser")
+    timeline = Timeline(MatchShow(engine_of("soccer"), (team, "random"), 1, None).entries(1)[0])
+    titles = [[section.title for section in Inspector(0, 0, player).sections(timeline, 0)] for player in (0, 1)]
+    assert "Program" in titles[0] and titles[1] == ["Does", "Senses"]

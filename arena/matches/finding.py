@@ -59,8 +59,6 @@ def find_strategies(name: StrategyLike, engine: Engine) -> list[Strategy]:
     if isinstance(name, Strategy):
         return [name]
     if Path(name).is_file():
-        if Path(name).suffix.lower() == ".py":
-            raise ArenaError(f"{name} is Python, and only a strategy will do here. Try a bot with `arena play`.")
         return [Strategy.read(Path(name))]
     if place := run_of(name):
         run, generation = place

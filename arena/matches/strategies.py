@@ -64,6 +64,8 @@ class Strategy(BaseModel):
 
     @classmethod
     def read(cls, path: Path, encoding: str | None = None) -> "Strategy":
+        if path.suffix.lower() == ".py":
+            raise ArenaError(f"{path} is Python, and only a strategy will do here. Try a bot with `arena play`.")
         document = read_document(path, encoding=encoding)
         check_format(document, FORMAT if "format" in document else 1, path)  # advise the one that most files need
         del document["format"]

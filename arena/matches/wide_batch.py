@@ -92,7 +92,8 @@ class _Blocks:
 
 def _rows_of(seat: Seat, names: Collection[str]) -> np.ndarray:
     """The rows of the seat's memory that hold these inputs."""
-    language, rows = seat.language, []
+    language = seat.language
+    rows: list[int] = []
     for name in (name for name in language.inputs if name in names):
         first = language.input_registers[name] * seat.copies
         rows += range(first, first + seat.copies * (2 if language.inputs[name] == VECTOR else 1))

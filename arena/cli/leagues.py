@@ -68,13 +68,17 @@ def league(
             bot_seconds=bot_seconds,
             bot_megabytes=bot_megabytes,
             record=record,
-            progress=lambda played, total: show(played / total, f"{played:,} of {total:,} matches"),
+            progress=lambda played, total: show(played / total, _progress_words(played, total)),
         )
     if as_json:
         print_json(summary(result) | {"folder": folder, "page": folder / PAGE})
         return
     _print_league(result)
     say(f"Page: {folder / PAGE}")
+
+
+def _progress_words(played: int, total: int) -> str:
+    return f"{played:,} of {total:,} matches" if played < total else "recording matches for the page"
 
 
 def _print_standings(league: "League", role: str) -> None:

@@ -11,12 +11,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import arena
+from arena.coevolution.hybrid.search import START_GENERATIONS
 
 HERE = Path(__file__).resolve().parent
 SMALL = {"population": 8, "generations": 3, "seed": 1, "threads": 1}
 TYPED = {
     "strategy.toml": 'format = 1\ngame = "nudge"\nrole = "pusher"\n\n'
     '[program]\nlead = "puck - 0.5"\npush = "wind if lead < 0 else 0.5 * wind"\n',
+    "remembering.toml": 'format = 2\ngame = "nudge"\n\n[memory]\ncalm = 1.0\n\n'
+    '[program]\ncalm = "0.5 * calm"\npush = "calm * wind"\n\n[players.1.memory]\nlast_wind = 0.25\n\n'
+    '[players.1.program]\npush = "0.5 * (wind + last_wind)"\nnext_last_wind = "wind"\n',
     "settings.toml": "population = 6\ngenerations = 2\nepisodes = 2\nseed = 1\n\n[options]\nsteps = 4\n",
     "sweep.toml": 'game = "nudge.py"\nseeds = 1\ngenerations = 2\npopulation = 6\n\n'
     '[treatments.knockout]\ntopology = "single-elimination"\n',
@@ -32,6 +36,8 @@ def make():
         Path(name).write_text(text, encoding="utf-8")
     shutil.copy(HERE / "nudge.py", ".")
     arena.evolve("nudge.py", method="plain", out="game-run", max_nodes=12, archive=1, episodes=4, **SMALL)
+    tuned = SMALL | {"generations": START_GENERATIONS + 3}  # enough to have a pool and challengers
+    arena.evolve("nudge.py", method="hybrid", out="hybrid-run", max_nodes=24, episodes=4, **tuned)
     arena.fit("table.csv", out="fit-run", fitness="csaw", max_nodes=12, **SMALL).model.save("model.json")
     arena.fit("parcels.csv", max_nodes=12, **SMALL).model.save("parcels.json")
     arena.solve("quintic", out="formula-run", fitness="host-parasite", max_nodes=12, **SMALL)

@@ -76,9 +76,7 @@ def improve(
     return program, tuned
 
 
-def polish(
-    side: Side, program: Program, pool: WeightedPool, effort: Effort, rng: np.random.Generator, self_play: float = 0.0
-) -> Program:
+def polish(side: Side, program: Program, pool: WeightedPool, effort: Effort, rng: np.random.Generator) -> Program:
     """Tune the weights alone, by small steps."""
     algebra = side.algebra
     behaviour = side.observe(program, [pool.players[index] for index in pool.draw(effort.probes, rng)], rng)
@@ -88,7 +86,7 @@ def polish(
         return program
     template, positions = algebra.to_template(sums, free)
     constants = Constants(positions, _first_steps(sums, free, algebra, behaviour.few()), np.zeros(len(free), bool))
-    tuned = tune_constants(side, template, constants, pool, behaviour, effort, rng, self_play)
+    tuned = tune_constants(side, template, constants, pool, behaviour, effort, rng)
     return without(with_weights(sums, dict(zip(free, tuned.values.tolist()))), [], algebra)
 
 

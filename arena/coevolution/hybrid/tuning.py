@@ -14,7 +14,6 @@ from arena.gp.programs import Program, Programs
 
 _DISTANCE = 0.12
 """How far a trial's actions lie from the program's, as `Behaviour.distances` measures it."""
-_TRAIL, _LOOK_AHEAD = 0.1, 3.0
 _RATE = 1.0
 _SHRINK = 0.02
 """At each step a weight moves this share of its step's size towards 0."""
@@ -56,16 +55,12 @@ def tune_constants(
     rate = _RATE * np.sqrt(effort.fineness)
     strategy = EvolutionStrategy(start, spread, effort.pairs, rate, _SHRINK * rate * steps * constants.shrinks)
     trial, against_itself = np.arange(2 * effort.pairs), round(effort.pairs * self_play)
-    trail = start
     for step in range(effort.steps):
         current = variants(program, positions, strategy.state.centre[None])
-        if step % STEPS_A_LOOK == 0 and len(pool) > 1 and self_play < 1:
+        if step % STEPS_A_LOOK == 0 and len(pool) > 1:
             pool.learn(side.table(current, pool.players, effort.repeats, rng, same_starts=True)[0])
         members = strategy.ask(rng)
         trials = variants(program, positions, members)
-        if against_itself:
-            centre, trail = strategy.state.centre, trail + (strategy.state.centre - trail) * _TRAIL
-            current = variants(program, positions, (centre + _LOOK_AHEAD * (centre - trail))[None])
         opponents = Programs.joined([pool.programs, current]) if against_itself else pool.players
         drawn = np.append(
             pool.draw(effort.pairs - against_itself, rng, effort.fineness), np.full(against_itself, len(pool))

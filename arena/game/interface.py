@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -113,6 +113,8 @@ class Game:
     """Functions that strategies may use beside the usual ones. Annotate vector arguments and results as `Vec`."""
     settings: Mapping[str, Any] = {}
     """Settings of `arena evolve` that suit this game better than the general defaults."""
+    judged_by: Literal["wins", "score"] | None = None
+    """What its players want. Left out, it is wins if the game defines `lead` or its scores are opposed, else score."""
 
     name = "game"
     path: Path | None = None
@@ -142,7 +144,7 @@ class Game:
         declared = {}
         for ancestor in reversed(cls.__mro__[: cls.__mro__.index(Game)]):
             for name, type_ in inspect.get_annotations(ancestor, eval_str=True).items():
-                if name in ("view", "pace", "compiled", "primitives", "settings"):
+                if name in ("view", "pace", "compiled", "primitives", "settings", "judged_by"):
                     continue
                 if not hasattr(cls, name):
                     raise GameError(f"The option '{name}' of {cls.name} needs a default value.")

@@ -10,6 +10,10 @@ from .coevolution.demo import demo as demo
 from .coevolution.evolving import evolve as evolve
 from .coevolution.evolving import strategy_optimizer as strategy_optimizer
 from .coevolution.job import Evolved as Evolved
+from .coevolution.sparring.exploiting import Exploited as Exploited
+from .coevolution.sparring.exploiting import exploit as exploit
+from .coevolution.sparring.tuning import Tuned as Tuned
+from .coevolution.sparring.tuning import tune as tune
 from .errors import ArenaError as ArenaError
 from .errors import GameError as GameError
 from .evolution.ask_tell import AskAndTell as AskAndTell

@@ -52,6 +52,7 @@ def resume(
     budget: int | None = None,
     time: float | None = None,
     problem: Any = None,
+    against: Any = None,
     game: GameLike | None = None,
     trust: bool = False,
     threads: int | None = None,
@@ -64,7 +65,8 @@ def resume(
     """Carry on a run. The result is that of the call that began it, and equals that of a run that never stopped.
 
     `generations`, `budget` and `time` are new totals. Giving one replaces all of the run's own limits.
-    A run folder stores none of your functions, so `select`, `vary`, `fitness` and such a `problem` are given again.
+    A run folder stores none of your functions, so `select`, `vary`, `fitness` and such a `problem` are given again,
+    and so is `against` if one of the opponents was a function.
     A run keeps its rules, unless a `game` is given to go on with. `trust` allows the game code that it carries.
     """
     opened, limits = open_run(run, game, trust), {"generations": generations, "budget": budget, "time": time}
@@ -73,8 +75,9 @@ def resume(
         try:
             if sets_length(limits):
                 _set_limits(opened, limits)
+            functions = against if description["kind"] == "game" else problem
             return job_type(opened).resume(
-                opened, problem, Operators(select, vary, fitness), threads, progress, callback
+                opened, functions, Operators(select, vary, fitness), threads, progress, callback
             )
         except ArenaError:
             # A refused request leaves the run its own limits and rules.

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import typer
 
-from arena.cli import authoring, evolving, fitting, leagues, playing, resuming, sweeping, watching
+from arena.cli import authoring, evolving, fitting, leagues, playing, resuming, sparring, sweeping, watching
 from arena.cli.options import accepting_trust
 from arena.cli.output import printable
 from arena.errors import ArenaError
@@ -23,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (watching, evolving, resuming, playing, leagues, authoring, fitting, sweeping):
+for module in (watching, evolving, resuming, sparring, playing, leagues, authoring, fitting, sweeping):
     for command in module.COMMANDS:
         app.command()(accepting_trust(command))
 

@@ -22,7 +22,9 @@ def evolve(
     assignments: Set = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="A TOML file of settings. Flags override it.")] = None,
     start: Annotated[list[str] | None, Option(metavar="STRATEGY", help="Put this in the first generation.")] = None,
-    against: Annotated[list[str] | None, Option(metavar="STRATEGY", help="Evolve to beat this opponent.")] = None,
+    against: Annotated[
+        list[str] | None, Option(metavar="STRATEGY", help="Evolve to beat this strategy or bot.")
+    ] = None,
     out: Out = None,
     overwrite: Overwrite = False,
     threads: Threads = None,

@@ -1,6 +1,6 @@
 """`arena.evolve` and `arena.strategy_optimizer`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +10,22 @@ from arena.evolution.ask_tell import AskAndTell, breeding_arguments
 from arena.evolution.game_settings import GameSettings, game_settings
 from arena.evolution.loop import Callback, OnProgress
 from arena.evolution.operators import Operators
-from arena.evolution.settings import plain_keys
+from arena.evolution.settings import plain_keys, sets_length
 from arena.evolution.trees import tree_ga
 from arena.game.loader import GameLike
-from arena.matches.engine import Options, engine_of
+from arena.matches.competitors import Competitor, CompetitorLike
+from arena.matches.engine import Engine, Options, engine_of
 from arena.matches.finding import StrategyLike, find_strategies, find_strategy
+from arena.matches.given_opponents import find_opponents
+from arena.matches.players import Player
 from arena.matches.strategies import Strategy, engine_to_evolve
 from arena.store.files import read_document
 from arena.validation import validated
+
+_SECONDS_AGAINST_BOTS = 60.0
+_BATCH_WIDTH = 1024
+"""A bot that cannot take so many episodes at once is called for each player, and is slow."""
+_SLOW_POPULATION, _SLOW_EPISODES = 48, 2
 
 
 def evolve(
@@ -26,7 +34,7 @@ def evolve(
     options: Options = None,
     config: Path | str | None = None,
     start: Sequence[StrategyLike] = (),
-    against: Sequence[StrategyLike] | StrategyLike = (),
+    against: Sequence[CompetitorLike] | CompetitorLike = (),
     out: Path | str | None = None,
     overwrite: bool = False,
     threads: int | None = None,
@@ -38,20 +46,36 @@ def evolve(
 
     `settings` are the flags of `arena evolve`. They override the `config` file, which overrides the game's own.
     `select`, `vary` and `fitness` may be your own functions. `start` puts given strategies in the first generation.
-    With `against`, the champions are evolved to beat those opponents in place of each other.
+    With `against`, the champions are evolved to beat those strategies or bots in place of each other.
     """
     operators, settings = Operators.among(settings)
     file_settings, file_options = _read_config(Path(config)) if config else ({}, {})
     engine = engine_of(game, {**file_options, **(options or {})})
-    opponents: Sequence[Any] = against if isinstance(against, list | tuple) else [against]
+    given, opponents = plain_keys(file_settings | settings), find_opponents(against, engine)
     job = GameJob(
         game=engine.game,
-        settings=game_settings(engine, file_settings | settings, operators.names),
+        settings=_suited_to_bots(game_settings(engine, given, operators.names), given, opponents, engine),
         start=[strategy for name in start for strategy in find_strategies(name, engine)],
-        against=[strategy for name in opponents for strategy in find_strategies(name, engine)],
+        against=opponents,
         operators=operators,
     )
     return job.run(out, overwrite, threads, progress, callback)
+
+
+def _suited_to_bots(
+    settings: GameSettings, given: Mapping[str, Any], opponents: Sequence[Competitor], engine: Engine
+) -> GameSettings:
+    """A game's own settings count on machine code, and against Python they would take hours."""
+    bots = [player for opponent in opponents if isinstance(player := opponent.compile(engine), Player)]
+    suited: dict[str, Any] = {}
+    if any(bot.widest < _BATCH_WIDTH for bot in bots):
+        suited["episodes"] = min(settings.episodes, _SLOW_EPISODES)
+        if "population" not in given and settings.population > _SLOW_POPULATION:
+            elites = settings.elites * _SLOW_POPULATION // settings.population
+            suited |= {"population": _SLOW_POPULATION, "elites": max(elites, min(settings.elites, 1))}
+    if bots and not sets_length(given):
+        suited["time"] = _SECONDS_AGAINST_BOTS
+    return settings.model_copy(update={name: value for name, value in suited.items() if name not in given})
 
 
 def _read_config(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -8,24 +8,34 @@ from typing import Any, Self
 import numpy as np
 
 from arena.coevolution.hybrid.search import HybridSearch
+from arena.coevolution.influence import explained, with_senses_measured
 from arena.coevolution.plain import PlainSearch
+from arena.coevolution.plain_against import PlainAgainstSearch
 from arena.coevolution.referee import Referee
 from arena.coevolution.search import GameSearch, Given
+from arena.errors import ArenaError
 from arena.evolution.game_settings import GameSettings
 from arena.evolution.job import Job
 from arena.evolution.results import Measurements, RunResult
 from arena.game.interface import Game
 from arena.game.packed import PackedGame
 from arena.gp.language import Language
+from arena.matches.competitors import Competitor
 from arena.matches.engine import Engine, engine_for
 from arena.matches.game_runs import GameRun, describe_game
+from arena.matches.given_opponents import describe_opponents, find_opponents, keep_bots, stored_opponents
 from arena.matches.measuring import measure
 from arena.matches.strategies import Strategy, engine_to_evolve
 from arena.validation import validated
 
+
+def _plain_search(referee: Referee, settings: GameSettings, given: Given) -> GameSearch:
+    return (PlainAgainstSearch if any(given.opponents) else PlainSearch)(referee, settings, given)
+
+
 METHODS: dict[str, Callable[[Referee, GameSettings, Given], GameSearch]] = {
     "hybrid": HybridSearch,
-    "plain": PlainSearch,
+    "plain": _plain_search,
 }
 """By the setting `method`."""
 
@@ -71,7 +81,7 @@ class GameJob(Job):
     settings: GameSettings
     start: Sequence[Strategy] = ()
     """Strategies for the first generation."""
-    against: Sequence[Strategy] = ()
+    against: Sequence[Competitor] = ()
     """The opponents to beat, in place of the run's own."""
 
     @property
@@ -83,10 +93,8 @@ class GameJob(Job):
         engine, settings = self.engine, self.settings
         roles = [role.name for role in engine.roles]
         languages = [language_for(engine, role, settings) for role in roles]
-        founders, opponents = (
-            [[s.compile(engine) for s in strategies if s.role_in(engine) == role] for role in roles]
-            for strategies in (self.start, self.against)
-        )
+        founders = [[s.compile(engine) for s in self.start if s.role_in(engine) == role] for role in roles]
+        opponents = [[one.compile(engine) for one in self.against if one.role_in(engine) == role] for role in roles]
         referee = Referee(engine, settings.seed, settings.episodes, threads)
         search = METHODS[settings.method](referee, settings, Given(languages, founders, opponents, self.operators))
         engine.compile()
@@ -94,10 +102,16 @@ class GameJob(Job):
 
     def finish(self, search: GameSearch, run: GameRun | None, **common: Any) -> Evolved:
         engine, tally, champions = search.referee.engine, search.referee.state, {}
-        for index, champion in search.finish().items():
-            role = engine.roles[index]
-            about = f"Evolved with seed {self.settings.seed}; {champion.about}."
-            champions[role.name] = Strategy.of(engine, role.name, champion.program, f"{role.name}-champion", about)
+        found = search.finish()
+        # The plain method's champion is the very tree that it evolved. `show` makes that readable.
+        described = with_senses_measured if self.settings.method == "plain" else explained
+        for index, champion in found.items():
+            role, given = engine.roles[index], self._opponents_of(index)
+            against = f" against {', '.join(opponent.name for opponent in given)}" if given else ""
+            about = f"Evolved{against} with seed {self.settings.seed}; {champion.about}."
+            strategy = Strategy.of(engine, role.name, champion.program, f"{role.name}-champion", about)
+            opponent = given[0].compile(engine) if given else found.get(1 - index, champion).program
+            champions[role.name] = described(strategy, engine, opponent)
             if run:
                 champions[role.name].save(run.champion_file(role.name))
         return Evolved(
@@ -110,25 +124,28 @@ class GameJob(Job):
             **common,
         )
 
+    def _opponents_of(self, side: int) -> list[Competitor]:
+        engine = self.engine
+        return [one for one in self.against if one.role_in(engine) == engine.seats[1 - side].role.name]
+
     def describe(self) -> dict[str, Any]:
-        given = {"start": self.start, "against": self.against}
-        stored = {name: [s.model_dump(mode="json") | {"name": s.name} for s in given[name]] for name in given}
-        return describe_game(self.engine) | stored
+        engine = self.engine
+        given = {"start": describe_opponents(self.start), "against": describe_opponents(self.against)}
+        evolved = [role.name for side, role in enumerate(engine.roles) if self._opponents_of(side)]
+        return describe_game(engine) | given | ({"evolved_roles": evolved} if evolved else {})
 
     def store(self, run: GameRun) -> None:
         run.keep_copy(self.engine.game)
+        keep_bots(run, self.against)
 
     @classmethod
     def from_run(cls, run: GameRun, problem: Any) -> Self:
+        """`problem` is the run's opponents, if they are given again."""
         stored = {"method": "plain"} | run.description["settings"]  # the only method that Arena 0.1 had
-        start, against = (
-            [validated(Strategy, fields, run.folder) for fields in run.description.get(name, [])]
-            for name in ("start", "against")
-        )
-        job = cls(
-            game=run.load_game(), settings=validated(GameSettings, stored, run.folder), start=start, against=against
-        )
-        job.store(run)  # the user may have given new rules
+        start = [validated(Strategy, fields, run.folder) for fields in run.description.get("start", [])]
+        settings, game = validated(GameSettings, stored, run.folder), run.load_game()
+        job = cls(game=game, settings=settings, start=start, against=_same_opponents(run, engine_for(game), problem))
+        run.keep_copy(job.engine.game)  # the user may have given new rules
         return job
 
     @classmethod
@@ -143,3 +160,20 @@ class GameJob(Job):
             measures = measure(engine, role, champion.compile(engine))
             figures |= {name if engine.symmetric else f"{role} {name}": value for name, value in measures.items()}
         return Measurements(result.all_matches, figures, champions=result.champions)
+
+
+def _same_opponents(run: GameRun, engine: Engine, again: Any) -> list[Competitor]:
+    """Those that the run keeps, and from those given `again` the functions that it could not keep."""
+    kept, stored = stored_opponents(run), run.stored.against
+    names = ", ".join(str(fields.get("name")) for fields in stored) or "no given opponent"
+    if again is None:
+        if None in kept:
+            raise ArenaError(
+                f"{run.folder} was run against your own function, and a run folder stores none. "
+                f"Resume it from Python, with the same opponents ({names}): arena.resume(folder, against=...)."
+            )
+        return [opponent for opponent in kept if opponent]
+    given = find_opponents(again, engine)
+    if describe_opponents(given) != stored:
+        raise ArenaError(f"{run.folder} was run against {names}. Give the same opponents, or begin a new run.")
+    return [own or other for own, other in zip(kept, given)]

@@ -29,9 +29,7 @@ class PlainSearch(PopulationSearch):
     evaluator: MatchEvaluator
 
     def __init__(self, referee: Referee, settings: GameSettings, given: Given) -> None:
-        languages, founders, opponents, operators = given
-        if any(opponents):
-            raise ArenaError("The plain method evolves against its own populations. Leave out --method or --against.")
+        languages, founders, _, operators = given
         self.referee, self.settings, self.operators = referee, settings, operators
         if len(languages) == 1 and settings.second_population:
             raise ArenaError(f"{referee.engine.game.name} has one role, so it has no second population.")

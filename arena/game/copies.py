@@ -49,17 +49,20 @@ class GameCopy:
 
     def load(self, options: Mapping[str, object], trust: bool, original: Path | None) -> Game:
         """`original` is a file of the user's, which may have changed since. The game's data files are beside it."""
-        named_at = places(self.files)
-        if named_at is None and not trust:
+        if places(self.files) is None and not trust:
             raise ArenaError(
                 f"{self.path} is game code that you have not named before, so it was not run. Read it and the files "
                 "beside it, and then add --trust (trust=True in Python). Or name your own copy with --game FILE."
             )
+        return load_file(self.runnable(trust, original), options)
+
+    def runnable(self, trust: bool, original: Path | None) -> Path:
+        """A file with just this code, for a caller who has made sure that it may run."""
         if original and code_of(original) == self.files:
-            return load_file(original, options)
-        may_use_its_folder = trust or self.path.resolve() in (named_at or ())
+            return original
+        may_use_its_folder = trust or self.path.resolve() in (places(self.files) or ())
         data = original.parent if original else self.path.parent.resolve() if may_use_its_folder else None
-        return load_file(_unpacked(tuple(self.files.items()), data) / self.path.name, options)
+        return _unpacked(tuple(self.files.items()), data) / self.path.name
 
 
 def load_copy(folder: Path, name: str, options: Mapping[str, object], trust: bool) -> Game:

@@ -19,8 +19,8 @@ from arena.gp.programs import Program
 WIDTH = 88
 _INDENT = "    "
 _LONGEST_TERM = 64
-_MOST_CONDITIONS, _MOST_WORDS = 2, 3
-"""In a name, and in each of its conditions."""
+_LONGEST_CONDITIONS, _LONGEST_TOPIC = 24, 18
+"""In a name. Outer conditions and later words are left out to keep within these."""
 _NO_VECTOR = "vec(0, 0)"
 _OPPOSITES = {">": "<=", "<": ">="}
 
@@ -58,8 +58,10 @@ class _Place(NamedTuple):
 
     @property
     def name(self) -> str:
-        conditions = "_and_".join(self.conditions[-_MOST_CONDITIONS:])
-        return f"{self.output}_if_{conditions}" if conditions else self.output
+        kept = self.conditions
+        while len(kept) > 1 and len("_and_".join(kept)) > _LONGEST_CONDITIONS:
+            kept = kept[1:]
+        return f"{self.output}_if_{'_and_'.join(kept)}" if kept else self.output
 
 
 class _Case(NamedTuple):
@@ -81,8 +83,12 @@ class _Case(NamedTuple):
 
     @property
     def topic(self) -> str:
-        words = dict.fromkeys(re.findall(r"\b[^\W\d]\w*", self.subject.phrase.text))
-        return "_".join([word for word in words if word not in ("if", "else", "vec")][:_MOST_WORDS]) or "test"
+        """What is tested. No few words describe a long test, which gets a line called `test`."""
+        text = self.subject.phrase.text
+        words = [word for word in dict.fromkeys(re.findall(r"\b[^\W\d]\w*", text)) if word not in ("if", "else", "vec")]
+        while len(words) > 1 and len("_".join(words)) > _LONGEST_TOPIC:
+            words.pop()
+        return "_".join(words) if words and len(text) <= _LONGEST_TERM else "test"
 
     @property
     def conditions(self) -> tuple[str, str]:
@@ -109,7 +115,8 @@ def laid_out(language: Language, program: Program) -> dict[str, str]:
     writer = _Writer({*language.inputs, *language.outputs})
     for output, node in language.fold(program, leaf, branch).items():
         writer.write(output, node, _Place(output))
-    return writer.lines
+    nothing = {name: text for name, text in writer.lines.items() if text == _NO_VECTOR and name not in language.outputs}
+    return nothing | writer.lines
 
 
 class _Writer:
@@ -176,7 +183,7 @@ class _Writer:
 
 
 def _wrapped(pieces: list[str], room: int) -> str:
-    if len(whole := " ".join(pieces)) <= room or len(pieces) == 1:
+    if len(whole := " ".join(pieces)) <= room:
         return whole
     rows = [_INDENT + pieces[0]]
     for piece in pieces[1:]:
@@ -184,4 +191,4 @@ def _wrapped(pieces: list[str], room: int) -> str:
             rows.append(_INDENT + piece)
         else:
             rows[-1] += f" {piece}"
-    return "\n".join(rows)
+    return "\n".join(rows) if len(rows) > 1 else whole

@@ -43,6 +43,8 @@ class StoredGame(BaseModel):
     senses: dict[str, list[str]]
     languages: dict[str, dict[str, list[str]]] = {}
     earlier_rules: list[dict[str, Any]] = []
+    against: list[dict[str, Any]] = []
+    """The opponents that were given, as `given_opponents` describes them."""
     evolved_roles: list[str] | None = None
     """None if all the roles evolve."""
 
@@ -79,7 +81,7 @@ class GameRun(Run):
 
     def __init__(self, folder: Path | str, game: GameLike | None = None, trust: bool = False) -> None:
         super().__init__(folder)
-        self._given, self._trust = game, trust
+        self._given, self.trust = game, trust
 
     @property
     def stored(self) -> StoredGame:
@@ -122,7 +124,7 @@ class GameRun(Run):
             )
         copy = GameCopy.read(self.folder, f"{stored.copy_folder}/{stored.source}")
         original = copy.original() or self._original_of_format_1()
-        game = copy.load(stored.options, self._trust, original)
+        game = copy.load(stored.options, self.trust, original)
         if original and code_of(original) != copy.files:
             here = Path.cwd()
             log.warning(
@@ -137,7 +139,7 @@ class GameRun(Run):
     def _original_of_format_1(self) -> Path | None:
         """Such a run names the file by its full path. That is only a stranger's word unless the run is trusted."""
         path = Path(self.description["source"])
-        return path if self._trust and path.is_absolute() and os.access(path, os.R_OK) and path.is_file() else None
+        return path if self.trust and path.is_absolute() and os.access(path, os.R_OK) and path.is_file() else None
 
     def _load_given(self, given: GameLike) -> Game:
         """With the options that the user set for the run. The others follow the game's defaults, which may be new."""
@@ -184,7 +186,7 @@ class GameRun(Run):
 
     def keep_copy(self, game: Game) -> None:
         """Make `game` the rules that the run goes on under, so that it opens when it is moved or sent on."""
-        for role in self.roles:
+        for role in self.evolved_roles:
             self.claim(_champion_name(role))
         if self._has_rules_of(game):
             return

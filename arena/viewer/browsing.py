@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,9 +12,11 @@ from arena.matches.competitors import Competitor, CompetitorLike, find_competito
 from arena.matches.engine import engine_for
 from arena.matches.finding import baselines
 from arena.matches.game_runs import GameRun
+from arena.matches.given_opponents import Yardsticks
 from arena.matches.rules import SCORES, WINS
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import stepper_for
+from arena.matches.strategies import Strategy
 from arena.render.chart import Curves
 from arena.store.paths import shell_command
 from arena.tournament.lineups import lineup
@@ -45,18 +48,20 @@ class RunShow(Show):
         self.run, self.seed, self.threads = run, seed, threads
         self.engine = engine_for(run.load_game())
         self.title = f"{self.engine.game.name}, {run.name}"
-        self.side = self.engine.side_of(role) if role else 0
+        self._yardsticks = Yardsticks(run, self.engine)
+        self._both_sides_evolve = len(run.evolved_roles) == len(run.roles)
+        self.side = self.engine.side_of(role or min(run.evolved_roles, key=self.engine.side_of))
         """That of the role whose progress is shown."""
         self.opponent = find_competitor(opponent, self.engine, self._role(1 - self.side)) if opponent else None
         self.last = 0
         self._success: dict[tuple[str, str], dict[int, float]] = {}
         self._measured: set[int] = set()
         self._wait_for_a_generation()
-        self.view = view or (STAGES if generations or run.champion_file(self._role(0)).exists() else LATEST)
+        self.view = view or (STAGES if generations or run.champion_file(self._role(self.side)).exists() else LATEST)
         if len(generations) > MAX_STAGES or (self.view == DUEL and len(generations) > 2):
             raise ArenaError(f"A duel takes two generations, and at most {MAX_STAGES} can be shown side by side.")
-        for generation in generations:
-            run.champion(self._role(0), generation)
+        for generation in generations or [1]:
+            run.champion(self._role(self.side), generation)
         self.refresh()
         self._chosen = {
             self.view: [*generations, self.last][:2] if generations and self.view == DUEL else [*generations]
@@ -79,7 +84,7 @@ class RunShow(Show):
         if last <= self.last:
             return False
         # Strides double as the run grows, so that points already measured stay on the curve.
-        self.last, stride = last, 1 << (last // (40 if self.engine.game.compiled else 4)).bit_length()
+        self.last, stride = last, 1 << (last // (4 if self._yardsticks.are_slow else 40)).bit_length()
         early = [1 << power for power in range(stride.bit_length())]
         self._champions = self._find_champions() if not self._measured else {}
         self._plotted = sorted({*early, *range(stride, last, stride), *self._champions.values(), last})
@@ -97,19 +102,26 @@ class RunShow(Show):
         }
 
     def _opponent(self) -> Competitor:
-        """Unless one was chosen: the baseline against which the run has gained most."""
-        known, lines = baselines(self.engine, self._role(1 - self.side)), self._lines()
+        """Unless one was chosen: the given opponent, or else the baseline, against which the run has gained most."""
+        known, lines = self._known(), self._lines()
         late = self._plotted.index(self._late(self.side))
-        rivals = [name for name in lines if name != "random"] or ["random"]
+        rivals = self._yardsticks.given_against(self.side) or [name for name in lines if name != "random"] or ["random"]
         return self.opponent or known[max(rivals, key=lambda name: lines[name][late] - lines[name][0])]
 
+    def _known(self) -> dict[str, Competitor]:
+        """Each under the name of its curve."""
+        return {
+            name: one.model_copy(update={"name": name}) if isinstance(one, Strategy) else replace(one, name=name)
+            for name, one in self._yardsticks.against(self.side).items()
+        }
+
     def next_opponent(self) -> None:
-        known = baselines(self.engine, self._role(1 - self.side))
+        known = self._known()
         names, now = list(known), self._opponent().name
         self.opponent = known[names[(names.index(now) + 1) % len(names) if now in names else 0]]
 
     def other_role(self) -> None:
-        if not self.engine.symmetric:
+        if not self.engine.symmetric and self._both_sides_evolve:
             self.side, self.opponent = 1 - self.side, None
 
     @property
@@ -120,7 +132,7 @@ class RunShow(Show):
         if self._chosen.get(self.view):
             return self._chosen[self.view]
         if self.view == DUEL:
-            return [1, self._late(1)]
+            return [1, self._late(1 if self._both_sides_evolve else self.side)]
         # Most is learnt early, so the middle is where half of the gain had been made.
         late, success = self._late(self.side), self._success.get((self._role(self.side), self._opponent().name), {})
         first, final = success.get(1, 0), success.get(late, 0)
@@ -132,7 +144,7 @@ class RunShow(Show):
 
     def _find_champions(self) -> dict[str, int]:
         """For each role, the last generation whose best went on to win the play-off, unless that was the first."""
-        roles = [role for role in self.run.roles if self.run.champion_file(role).exists()]
+        roles = [role for role in self.run.evolved_roles if self.run.champion_file(role).exists()]
         programs = {role: self.run.champion(role).program for role in roles}
         return {
             role: generation
@@ -147,6 +159,11 @@ class RunShow(Show):
         chosen[slot % len(chosen)] = min(max(generation, 1), self.last)
         self._chosen[self.view] = chosen
 
+    @property
+    def _is_duel(self) -> bool:
+        """Two generations of a lone role cannot meet, so they are shown side by side."""
+        return self.view == DUEL and self._both_sides_evolve
+
     def _pairings(self) -> list[list[Competitor]]:
         """Each is by side, under the names to show."""
 
@@ -154,13 +171,13 @@ class RunShow(Show):
             champion = self.run.champion(self._role(side), generation)
             return champion.model_copy(update={"name": f"generation {generation:,}"})
 
-        if self.view == DUEL:
+        if self._is_duel:
             return [[best(side, generation) for side, generation in enumerate(self.generations)]]
         return [lineup(self.side, mine=best(self.side, g), theirs=self._opponent()) for g in self.generations]
 
     def opening(self) -> int:
         """The most typical of the first few starts, so that one fluke does not misrepresent the run."""
-        if not self.engine.game.compiled:
+        if self._yardsticks.are_slow or not isinstance(self._opponent(), Strategy):
             return 1
         indices = [unswapped(self.engine, number) for number in range(1, _STARTS_COMPARED + 1)]
         starts = episode_starts(self.seed, indices[-1] + 1, self.engine.symmetric)[:, indices]
@@ -182,6 +199,6 @@ class RunShow(Show):
     def curves(self) -> Curves:
         """With marks at the generations that `entries` last gave."""
         who = "Points" if self.engine.symmetric else f"Points as {self._role(self.side)}"
-        marks = [(g, slot if self.view == DUEL else self.side) for slot, g in enumerate(self._shown)]
+        marks = [(g, slot if self._is_duel else self.side) for slot, g in enumerate(self._shown)]
         title = f"{who} against each baseline (a draw is half)"
         return Curves(title, self._plotted, self._lines(), self._rival.name, self.side, marks)

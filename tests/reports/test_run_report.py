@@ -27,7 +27,8 @@ def kinds(run):
 def test_constructed_runs_get_their_notices(game, tmp_path, two_roles):
     ladder, rising = {"ladder": True, "luck": 1, "two_roles": two_roles}, np.linspace(-1, 1, 44).tolist()
     assert kinds(write_run(tmp_path / "healthy", game, rising, **ladder)) == set()
-    assert kinds(write_run(tmp_path / "falls", game, rising + [-1] * 20, **ladder)) == {"forgetting"}
+    falls = write_run(tmp_path / "falls", game, rising + [-1] * 20, **ladder)
+    assert kinds(falls) == {"forgetting", "loses to a script"}
     assert kinds(write_run(tmp_path / "flat", game, [0] * 20, ties=1, **ladder)) == {"lost gradient"}
     # With 88 generations, 30 evenly spaced samples would all be rock.
     assert "cycling" in kinds(write_run(tmp_path / "cycles", game, ([*HANDS] * 30)[:88], two_roles=two_roles))

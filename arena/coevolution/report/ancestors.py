@@ -39,7 +39,7 @@ def against_ancestors(
     size = len(generations)
     # With one role each pair meets once, and the other half of the table mirrors that.
     rows, columns = np.tril_indices(size, -1) if engine.symmetric else np.indices((size, size)).reshape(2, -1)
-    runner = Runner(engine, champions_of(engine, run, generations), threads)
+    runner = Runner(engine, [*champions_of(engine, run, generations).values()], threads)
     results = runner.play(np.column_stack([rows, columns]), seed, episodes)
     wins, losses = np.zeros((2, size, size), int)
     wins[rows, columns] = results.wins[:, 0]

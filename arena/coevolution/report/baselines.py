@@ -1,4 +1,4 @@
-"""How a run's champions fare against the scripted baselines, which stay the same while the run moves on."""
+"""How a run's champions fare against opponents that stay the same: scripted baselines, and any that were given."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,14 +8,20 @@ import numpy as np
 
 from arena.coevolution.report.champions import champions_of
 from arena.gp.programs import Program, Programs
-from arena.matches.distinct import distinct_episodes
+from arena.matches.distinct import DistinctCounter, distinct_episodes
 from arena.matches.engine import Engine
 from arena.matches.finding import baselines
 from arena.matches.game_runs import GameRun
-from arena.matches.runner import Runner
-from arena.matches.starts import Seed
+from arena.matches.given_opponents import Yardsticks
+from arena.matches.players import PlayerLike
+from arena.matches.runner import Results, Runner
+from arena.matches.starts import Seed, episode_starts
+from arena.matches.stepwise import play_match
 from arena.tournament.lineups import lineup, lineups
 from arena.tournament.ratings import share_interval
+
+_SETS, _STANDARD_ERRORS = 8, 3
+"""A lead over so many sets of starts is clear if it is this many of its standard errors."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class BaselineResult:
     draws: int
     losses: int
     score: float
+    opponents_score: float
     distinct_episodes: int
 
     @property
@@ -59,13 +66,18 @@ class BaselineResult:
     def interval(self) -> tuple[float, float]:
         return share_interval(self.success, self.distinct_episodes)
 
+    @property
+    def is_clear_loss(self) -> bool:
+        """The score must agree, since in some games a few large wins outweigh many small losses."""
+        return self.interval[1] < 0.5 and self.score < self.opponents_score
 
-class _Schedule(NamedTuple):
-    """The matches of some programs against every baseline, baseline by baseline, as a `Runner` takes them."""
 
-    baselines: list[str]
-    programs: list[Programs]
-    pairs: np.ndarray
+class Ahead(NamedTuple):
+    """A script and a champion of the same role, each with its mean score against the same opponents."""
+
+    script: str
+    score: float
+    champions_score: float
 
 
 def baseline_curve(
@@ -76,44 +88,53 @@ def baseline_curve(
     episodes: int | None = None,
     threads: int = 1,
 ) -> list[Curve]:
-    """A curve for each role and each baseline that it can meet, in the order of `generations`.
+    """A curve for each role that evolved and each of its yardsticks, in the order of `generations`.
 
     A point depends only on its generation, the seed and the episodes, so a curve can be built up a call at a time.
     """
-    generations = list(generations)
-    episodes = episodes or (64 if engine.game.compiled else 4)
-    curves = []
-    for side, champions in enumerate(champions_of(engine, run, generations)):
-        schedule = _schedule(engine, side, champions)
-        results = Runner(engine, schedule.programs, threads).play(schedule.pairs, seed, episodes)
-        for index, name in enumerate(schedule.baselines):
-            rows = slice(index * len(generations), (index + 1) * len(generations))
+    generations, yardsticks, curves = list(generations), Yardsticks(run, engine), []
+    episodes = episodes or (4 if yardsticks.are_slow else 64)
+    for side, champions in champions_of(engine, run, generations).items():
+        opponents = yardsticks.against(side)
+        players = [opponent.compile(engine) for opponent in opponents.values()]
+        theirs, mine = np.indices((len(players), len(champions))).reshape(2, -1)
+        runner = Runner(engine, lineup(side, mine=champions, theirs=players), threads)
+        results = runner.play(lineups(side, mine=mine, theirs=theirs), seed, episodes)
+        for index, name in enumerate(opponents):
+            rows = theirs == index
             wins, draws, score = results.wins[rows, side], results.draws[rows], results.scores[rows, side]
             curves.append(Curve(engine.roles[side].name, name, np.array(generations), wins, draws, score, episodes))
     return curves
 
 
-def against_baselines(
-    engine: Engine, side: int, program: Program, seed: Seed, episodes: int, threads: int
-) -> dict[str, BaselineResult]:
-    schedule = _schedule(engine, side, Programs.of([program]))
-    results = Runner(engine, schedule.programs, threads).play(schedule.pairs, seed, episodes)
-    distinct = distinct_episodes(engine, schedule.programs, schedule.pairs, seed, episodes)
-    return {
-        name: BaselineResult(
-            wins=int(results.wins[row, side]),
-            draws=int(results.draws[row]),
-            losses=int(results.wins[row, 1 - side]),
-            score=float(results.scores[row, side]),
-            distinct_episodes=int(distinct[row]),
-        )
-        for row, name in enumerate(schedule.baselines)
-    }
+def against_baseline(
+    engine: Engine, side: int, program: Program, opponent: PlayerLike, seed: Seed, episodes: int, threads: int
+) -> BaselineResult:
+    if isinstance(opponent, Program):
+        rosters, pair = lineup(side, mine=Programs.of([program]), theirs=Programs.of([opponent])), np.zeros((1, 2), int)
+        results = Runner(engine, rosters, threads).play(pair, seed, episodes)
+        distinct = int(distinct_episodes(engine, rosters, pair, seed, episodes)[0])
+    else:
+        starts = episode_starts(seed, episodes, engine.symmetric)
+        counter = DistinctCounter(engine, starts)
+        players: list[PlayerLike] = lineup(side, mine=program, theirs=opponent)
+        results = Results.of_episodes(play_match(engine, players, starts, counter.play_block))
+        distinct = counter.count()
+    wins, scores = results.wins[0].tolist(), results.scores[0].tolist()
+    return BaselineResult(wins[side], int(results.draws[0]), wins[1 - side], scores[side], scores[1 - side], distinct)
 
 
-def _schedule(engine: Engine, side: int, programs: Programs) -> _Schedule:
-    scripted = baselines(engine, engine.seats[1 - side].role.name)
-    opponents = Programs.of(strategy.compile(engine) for strategy in scripted.values())
-    theirs, mine = np.indices((len(opponents), len(programs))).reshape(2, -1)
-    pairs = lineups(side, mine=mine, theirs=theirs)
-    return _Schedule(list(scripted), lineup(side, mine=programs, theirs=opponents), pairs)
+def scripts_ahead(engine: Engine, side: int, program: Program, seed: Seed, episodes: int, threads: int) -> list[Ahead]:
+    """The scripts of the program's own role that clearly outscore it, against all the scripts of the other role."""
+    own, others = (baselines(engine, engine.seats[index].role.name) for index in (side, 1 - side))
+    rivals = Programs.of([program, *(script.compile(engine) for script in own.values())])
+    field = Programs.of(script.compile(engine) for script in others.values())
+    mine, theirs, sets = np.indices((len(rivals), len(field), _SETS)).reshape(3, -1)
+    runner = Runner(engine, lineup(side, mine=rivals, theirs=field), threads)
+    results = runner.play(lineups(side, mine=mine, theirs=theirs), seed, max(episodes // _SETS, 1), sets)
+    its, *scripts = results.scores[:, side].reshape(len(rivals), len(field), _SETS).mean(axis=1)
+    return [
+        Ahead(name, float(scores.mean()), float(its.mean()))
+        for name, scores in zip(own, scripts)
+        if (scores - its).mean() > _STANDARD_ERRORS * (scores - its).std(ddof=1) / np.sqrt(_SETS)
+    ]

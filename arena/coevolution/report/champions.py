@@ -8,8 +8,8 @@ from arena.matches.engine import Engine
 from arena.matches.game_runs import GameRun
 
 
-def champions_of(engine: Engine, run: GameRun, generations: Sequence[int]) -> list[Programs]:
-    """For each role, the best of each of these generations. The log is read once."""
+def champions_of(engine: Engine, run: GameRun, generations: Sequence[int]) -> dict[int, Programs]:
+    """By side, for each role that evolved: the best of each of these generations. The log is read once."""
     wanted, records = set(generations), {}
     first, last = max(min(wanted, default=1), 1), max(wanted, default=0)
     for generation, record in zip(range(first, last + 1), run.records(first - 1)):
@@ -17,7 +17,8 @@ def champions_of(engine: Engine, run: GameRun, generations: Sequence[int]) -> li
             records[generation] = record
     if missing := wanted - records.keys():
         raise ArenaError(f"{run.folder} has no generation {min(missing)}: it has {run.generations}, numbered from 1.")
-    return [
-        Programs.of(run.champion_in(records[generation], role.name).compile(engine) for generation in generations)
-        for role in engine.roles
-    ]
+    return {
+        side: Programs.of(run.champion_in(records[generation], role.name).compile(engine) for generation in generations)
+        for side, role in enumerate(engine.roles)
+        if role.name in run.evolved_roles
+    }

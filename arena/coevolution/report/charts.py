@@ -25,13 +25,16 @@ def lines(
     from_zero: bool = False,
     size: tuple[float, float] = HALF,
     colours: Sequence[str] = COLOURS,
+    tuning_from: int | None = None,
 ) -> Markup:
-    """With `shares`, the scale runs from 0% to 100%."""
+    """With `shares`, the scale runs from 0% to 100%. The generations before `tuning_from` are shaded."""
     figure, axes = chart("generation", y_label, size)
     axes.set_prop_cycle(color=colours)
     for label, (generations, values) in series.items():
         x, y = _thinned(generations), _thinned(values)
         axes.plot(x, y, label=label, linewidth=1.6, marker="o" if len(x) <= _MOST_DOTS else "", markersize=4)
+    if tuning_from:
+        axes.axvspan(1, tuning_from - 0.5, color="#8b95a5", alpha=0.13, linewidth=0, zorder=0)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     if shares:
         axes.set_ylim(-0.03, 1.03)

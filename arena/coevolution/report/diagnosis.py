@@ -5,14 +5,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from arena.coevolution.hybrid.search import START_GENERATIONS
+from arena.coevolution.influence import explained
 from arena.coevolution.report.ancestors import Ancestors, against_ancestors
-from arena.coevolution.report.baselines import BaselineResult, Curve, against_baselines, baseline_curve
+from arena.coevolution.report.baselines import (
+    Ahead,
+    BaselineResult,
+    Curve,
+    against_baseline,
+    baseline_curve,
+    scripts_ahead,
+)
 from arena.coevolution.report.champions import champions_of
 from arena.errors import ArenaError
 from arena.gp.programs import Program
 from arena.matches.engine import Engine, engine_for
 from arena.matches.game_log import GameRecord
 from arena.matches.game_runs import GameRun
+from arena.matches.given_opponents import Yardsticks
 from arena.matches.measuring import measure, why_unmeasured
 from arena.matches.strategies import Strategy
 
@@ -24,8 +34,11 @@ FIGURES = ("mean_score", "best_score", "win_share", "fitness_ties", "mean_nodes"
 class Champion:
     strategy: Strategy
     program: Program
+    side: int
     results: dict[str, BaselineResult]
-    """Against each baseline."""
+    """Against each yardstick."""
+    scripts_ahead: list[Ahead]
+    """Only with two roles, where a champion cannot meet the scripts of its own."""
     measures: dict[str, float]
     unmeasured: str
     """Why the game's measures could not be taken, if they could not."""
@@ -33,7 +46,7 @@ class Champion:
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """The dicts have an entry for each role."""
+    """The dicts have an entry for each role that evolved."""
 
     run: GameRun
     engine: Engine
@@ -42,33 +55,54 @@ class Diagnosis:
     generations: int
     matches: int
     finished: bool
+    yardsticks: Yardsticks
     history: dict[str, dict[str, np.ndarray]]
     """Each of FIGURES, for every generation."""
     curves: list[Curve]
-    ancestors: Ancestors
+    ancestors: Ancestors | None
+    """None if only one of two roles evolved."""
     measured: list[int]
     measures: dict[str, list[dict[str, float]]]
     """The game's measures of the best of each `measured` generation."""
     champions: dict[str, Champion]
 
+    @property
+    def is_hybrid(self) -> bool:
+        return self.run.description["settings"].get("method") == "hybrid"
+
+    @property
+    def bred(self) -> int:
+        """The generations that were populations. In a hybrid run, the later ones are rounds of tuning."""
+        return min(self.generations, START_GENERATIONS) if self.is_hybrid else self.generations
+
 
 def diagnose(run: GameRun, samples: int | None, episodes: int | None, seed: int, threads: int) -> Diagnosis:
-    finished = all(run.champion_file(role).exists() for role in run.roles)
+    finished = all(run.champion_file(role).exists() for role in run.evolved_roles)
     history, matches = _history(run)
     total = len(matches)  # the run may go on meanwhile, so nothing later is looked at
     engine = engine_for(run.load_game())
-    roles = [role.name for role in engine.roles]
-    samples = samples or (60 if engine.game.compiled else 8)
-    episodes = (64 if engine.game.compiled else 8) if episodes is None else episodes
+    yardsticks = Yardsticks(run, engine)
+    samples = samples or (8 if yardsticks.are_slow else 60)
+    episodes = (8 if not engine.game.compiled else 32 if yardsticks.are_slow else 64) if episodes is None else episodes
     measured = spread_over(total, max(samples // 4, 2))
     champions, measures = {}, {}
-    for side, (role, programs) in enumerate(zip(roles, champions_of(engine, run, measured))):
+    for side, programs in champions_of(engine, run, measured).items():
+        role = engine.roles[side].name
         measures[role] = [measure(engine, role, programs[index]) for index in range(len(measured))]
         strategy = run.champion(role, None if finished else total)
         program = strategy.compile(engine)
-        results = against_baselines(engine, side, program, seed, episodes, threads)
+        opponents = {name: opponent.compile(engine) for name, opponent in yardsticks.against(side).items()}
+        results = {
+            name: against_baseline(engine, side, program, opponent, seed, episodes, threads)
+            for name, opponent in opponents.items()
+        }
+        strategy = explained(strategy, engine, opponents[hardest(results)])
+        ahead = [] if engine.symmetric else scripts_ahead(engine, side, program, seed, episodes, threads)
         unmeasured = why_unmeasured(engine, role, program)
-        champions[role] = Champion(strategy, program, results, measure(engine, role, program), unmeasured)
+        champions[role] = Champion(strategy, program, side, results, ahead, measure(engine, role, program), unmeasured)
+    ancestors = None
+    if len(champions) == len(engine.roles):
+        ancestors = against_ancestors(engine, run, spread_over(total, max(samples // 2, 2)), seed, episodes, threads)
     return Diagnosis(
         run=run,
         engine=engine,
@@ -77,13 +111,18 @@ def diagnose(run: GameRun, samples: int | None, episodes: int | None, seed: int,
         generations=total,
         matches=matches[-1],
         finished=finished,
+        yardsticks=yardsticks,
         history=history,
         curves=baseline_curve(engine, run, spread_over(total, samples), seed, episodes, threads),
-        ancestors=against_ancestors(engine, run, spread_over(total, max(samples // 2, 2)), seed, episodes, threads),
+        ancestors=ancestors,
         measured=measured,
         measures=measures,
         champions=champions,
     )
+
+
+def hardest(results: dict[str, BaselineResult]) -> str:
+    return min(results, key=lambda name: (results[name].success, results[name].score))
 
 
 def spread_over(generations: int, count: int) -> list[int]:
@@ -99,7 +138,7 @@ def spread_over(generations: int, count: int) -> list[int]:
 
 def _history(run: GameRun) -> tuple[dict[str, dict[str, np.ndarray]], Sequence[int]]:
     """The figures of each role, and the matches played by the end of each generation."""
-    roles, rows, matches = run.roles, [], []
+    roles, rows, matches = run.evolved_roles, [], []
     for record in run.log(GameRecord):
         rows.append([[getattr(record.roles.get(role), name, None) for name in FIGURES] for role in roles])
         matches.append(record.matches)

@@ -1,16 +1,20 @@
-"""Says in plain words where a run cycled, forgot or lost its gradient. Each test asks for more than luck would give."""
+"""Says in plain words where a run fell short or went wrong. Each test asks for more than luck would give."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from math import comb, sqrt
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from arena.coevolution.report.ancestors import Ancestors
 from arena.coevolution.report.diagnosis import Diagnosis
+from arena.matches.finding import baselines
 from arena.tournament.cycles import find_cycles
+
+LOSES_TO_SCRIPT = "loses to a script"
 
 _CYCLING_SHARE = {3: 0.04, 4: 0.04, 6: 0.01}
 """For each length, the share of all groups that must form a cycle: about a fifth of what pure cycling gives."""
@@ -24,25 +28,72 @@ _SHORTEST_STRETCH, _MOSTLY = 5, 0.8
 @dataclass(frozen=True)
 class Notice:
     kind: str
-    """cycling, forgetting or lost gradient."""
+    """loses to a script, cycling, forgetting or lost gradient."""
     heading: str
     text: str
 
 
+class Advice(NamedTuple):
+    """What helps, which depends on the method."""
+
+    cycling: str
+    forgetting: str
+    one_sided: str
+
+
+_FOR_PLAIN = Advice(
+    "A larger archive keeps old opponents in play; some games simply have no best strategy.",
+    "A larger archive, or more opponents, helps a population to keep what it has learnt.",
+    "The setting `balance` pauses the side that is ahead.",
+)
+_FOR_HYBRID = Advice(
+    "A longer run gives its pool of opponents more kinds of play; some games simply have no best strategy.",
+    "Its pool holds only the run's own strategies, so it can forget how to meet play that none of them shows.",
+    "If the scores below still move, the run is sound and the game favours one role.",
+)
+_FOR_GIVEN = Advice(*["The run aims only at the opponents that it was given. Add others with --against."] * 3)
+
+
 def notices_of(diagnosis: Diagnosis) -> list[Notice]:
-    ancestors, roles = diagnosis.ancestors, list(diagnosis.history)
-    notices = list(cycling(ancestors, roles))
-    for side, role in enumerate(roles):
-        who = f"the best {role}" if len(roles) == 2 else "the best strategy"
+    ancestors, roles, two_roles = diagnosis.ancestors, list(diagnosis.history), not diagnosis.engine.symmetric
+    advice = _FOR_GIVEN if diagnosis.run.stored.against else _FOR_HYBRID if diagnosis.is_hybrid else _FOR_PLAIN
+    notices = [notice for role in roles for notice in beaten_by_scripts(diagnosis, role)]
+    if ancestors:
+        notices += cycling(ancestors, roles, advice)
+    for role, champion in diagnosis.champions.items():
+        who = f"the best {role}" if two_roles else "the best strategy"
         records = {c.baseline: (c.generations, c.success) for c in diagnosis.curves if c.role == role}
-        records["the run's own champions"] = ancestors.generations, ancestors.against_all(side)
-        notices += forgetting(who, records, diagnosis.episodes)
-        figures = diagnosis.history[role]
-        notices += lost_gradient(role if len(roles) == 2 else "", figures["fitness_ties"], figures["win_share"])
+        if ancestors:
+            records["the run's own champions"] = ancestors.generations, ancestors.against_all(champion.side)
+        notices += forgetting(who, records, diagnosis.episodes, advice)
+        ties, shares = diagnosis.history[role]["fitness_ties"], diagnosis.history[role]["win_share"]
+        notices += lost_gradient(role if two_roles else "", ties[: diagnosis.bred], shares, advice)
     return notices
 
 
-def cycling(ancestors: Ancestors, roles: list[str]) -> Iterator[Notice]:
+def beaten_by_scripts(diagnosis: Diagnosis, role: str) -> Iterator[Notice]:
+    """With two roles, losing to the other role's script may be the game's doing, so its own role's are the test."""
+    champion, scripts = diagnosis.champions[role], baselines(diagnosis.engine, role)
+    if diagnosis.engine.symmetric:
+        heading = "The champion loses to a script"
+        facts = [
+            f"It takes {result.success:.0%} of the points against {name}."
+            for name, result in champion.results.items()
+            if name in scripts and result.is_clear_loss
+        ]
+    else:
+        heading = f"The {role} champion loses to a script"
+        scores = ", ".join(f"{ahead.script} {ahead.score:.3g}" for ahead in champion.scripts_ahead)
+        facts = [
+            f"Against the other role's scripts it scores {ahead.champions_score:.3g}, where these do better: {scores}."
+            for ahead in champion.scripts_ahead[:1]
+        ]
+    if facts:
+        advice = "Run for longer, or give the script to --start, so that the run goes on from it."
+        yield Notice(LOSES_TO_SCRIPT, heading, " ".join([*facts, advice]))
+
+
+def cycling(ancestors: Ancestors, roles: list[str], advice: Advice = _FOR_PLAIN) -> Iterator[Notice]:
     """Looks at the whole run, and then at its end alone, which early progress would otherwise outweigh."""
     size = len(ancestors.generations)
     for first, length in product((0, size // 2, size * 2 // 3), [3] if ancestors.symmetric else [4, 6]):
@@ -65,7 +116,7 @@ def cycling(ancestors: Ancestors, roles: list[str]) -> Iterator[Notice]:
                 f"From generation {generations[0]} on, champions beat each other in {cycles.count:,} "
                 f"cycle{'s' * (cycles.count > 1)}. For one, {example[0]} beats "
                 f"{', which beats '.join([*example[1:], example[0]])}. So a later champion need not be a better one. "
-                "A larger archive keeps old opponents in play; some games simply have no best strategy.",
+                f"{advice.cycling}",
             )
             return
 
@@ -80,7 +131,9 @@ def _episode_tables(ancestors: Ancestors, first: int) -> tuple[np.ndarray, np.nd
     return np.block([[never_met, wins], [losses.T, never_met]]), np.block([[never_met, draws], [draws.T, never_met]])
 
 
-def forgetting(who: str, records: dict[str, tuple[np.ndarray, np.ndarray]], episodes: int) -> Iterator[Notice]:
+def forgetting(
+    who: str, records: dict[str, tuple[np.ndarray, np.ndarray]], episodes: int, advice: Advice = _FOR_PLAIN
+) -> Iterator[Notice]:
     """`records` has the generations and their success against each opponent. Medians pass over one odd champion."""
     falls = []
     for opponent, (generations, success) in records.items():
@@ -98,11 +151,12 @@ def forgetting(who: str, records: dict[str, tuple[np.ndarray, np.ndarray]], epis
                 f"{generations[peak + width // 2]}, but about {levels[-1]:.0%} near the end."
             )
     if falls:
-        advice = "A larger archive, or more opponents, helps a population to keep what it has learnt."
-        yield Notice("forgetting", "The run forgot what it once knew", " ".join([*falls, advice]))
+        yield Notice("forgetting", "The run forgot what it once knew", " ".join([*falls, advice.forgetting]))
 
 
-def lost_gradient(role: str, fitness_ties: np.ndarray, win_share: np.ndarray) -> Iterator[Notice]:
+def lost_gradient(
+    role: str, fitness_ties: np.ndarray, win_share: np.ndarray, advice: Advice = _FOR_PLAIN
+) -> Iterator[Notice]:
     """`role` is empty in a one-role game."""
     if stretch := _stretch(fitness_ties >= _FLAT):
         yield Notice(
@@ -117,7 +171,7 @@ def lost_gradient(role: str, fitness_ties: np.ndarray, win_share: np.ndarray) ->
             "lost gradient",
             f"The {role} population was left behind",
             f"In {stretch}, it took 1% of the points or less. Wins then give neither side a gradient, and only "
-            "the margins of the scores guide them. The setting `balance` pauses the side that is ahead.",
+            f"the margins of the scores guide them. {advice.one_sided}",
         )
 
 

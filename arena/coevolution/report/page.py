@@ -8,41 +8,69 @@ import numpy as np
 from markupsafe import Markup
 
 from arena.coevolution.report.charts import HALF, TALL, WIDE, Series, ancestor_map, lines
-from arena.coevolution.report.diagnosis import Diagnosis
-from arena.coevolution.report.notices import Notice
+from arena.coevolution.report.diagnosis import Diagnosis, hardest
+from arena.coevolution.report.notices import LOSES_TO_SCRIPT, Notice
+from arena.coevolution.report.tables import counter_file
+from arena.coevolution.sparring.exploiting import Exploited
 from arena.errors import ArenaError
+from arena.evolution.game_settings import _PLAIN_ONLY
+from arena.evolution.settings import SurrogateSettings
 from arena.matches.episode import Episode
-from arena.matches.finding import baselines
+from arena.matches.players import PlayerLike
 from arena.matches.recordings import record
 from arena.pages.page import COLOURS, write_page
 from arena.pages.player import pack, players
-from arena.store.paths import without_full_paths
+from arena.store.paths import public_path, shell_command, without_full_paths
+from arena.tournament.lineups import lineup
 
 _CLIP_SECONDS = 120
 _POINTS = "share of points"
 _PALE = ("#2563c955", "#e0701a55")
 
 
-def write_run_page(path: Path, diagnosis: Diagnosis, notices: list[Notice]) -> Path:
-    roles, ancestors = list(diagnosis.champions), diagnosis.ancestors
-    labels = roles if len(roles) == 2 else [""]
-    against_all = {label: (ancestors.generations, ancestors.against_all(side)) for side, label in enumerate(labels)}
+def write_run_page(path: Path, diagnosis: Diagnosis, notices: list[Notice], counters: dict[str, Exploited]) -> Path:
+    roles, folder = list(diagnosis.champions), Path(public_path(diagnosis.run.folder))
     return write_page(
         path,
         "run.html",
         title=diagnosis.run.name,
         diagnosis=diagnosis,
-        settings=_publishable(diagnosis.run.description["settings"]),
+        settings=_publishable(_settings_in_use(diagnosis)),
         options=_publishable(diagnosis.engine.game.options),
         notices=notices,
+        is_sound=all(notice.kind == LOSES_TO_SCRIPT for notice in notices),
+        given=[str(fields.get("name")) for fields in diagnosis.run.stored.against],
+        counters=counters,
+        counter_files={role: counter_file(number) for number, role in enumerate(counters, 1)},
+        attack=shell_command("arena", "exploit", "GAME", folder),
         payoff=diagnosis.run.description.get("surrogate"),
         baselines={role: _baseline_charts(diagnosis, role) for role in roles},
         measures=_measure_charts(diagnosis),
-        ancestor_map=ancestor_map(ancestors, roles),
-        against_all=lines(against_all, _POINTS, shares=True, size=TALL),
+        ancestors=_ancestor_charts(diagnosis),
         population=_population_charts(diagnosis),
         clip=_clip(diagnosis),
     )
+
+
+def _lines(diagnosis: Diagnosis, series: Mapping[str, Series], y_label: str, **style: Any) -> Markup:
+    tuning_from = diagnosis.bred + 1 if diagnosis.bred < diagnosis.generations else None
+    return lines(series, y_label, tuning_from=tuning_from, **style)
+
+
+def _ancestor_charts(diagnosis: Diagnosis) -> tuple[Markup, Markup] | None:
+    roles, ancestors = list(diagnosis.champions), diagnosis.ancestors
+    if ancestors is None or diagnosis.generations == 1:
+        return None
+    labels = roles if len(roles) == 2 else [""]
+    against_all = {label: (ancestors.generations, ancestors.against_all(side)) for side, label in enumerate(labels)}
+    return ancestor_map(ancestors, roles), _lines(diagnosis, against_all, _POINTS, shares=True, size=TALL)
+
+
+def _settings_in_use(diagnosis: Diagnosis) -> dict[str, Any]:
+    settings = diagnosis.run.description["settings"]
+    idle = [] if settings.get("surrogate") else [*SurrogateSettings.model_fields, "predicted", "pooling"]
+    idle += _PLAIN_ONLY if diagnosis.is_hybrid else []
+    return {name: value for name, value in settings.items() if name not in idle}
 
 
 def _publishable(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -56,8 +84,8 @@ def _publishable(values: Mapping[str, Any]) -> dict[str, Any]:
 def _baseline_charts(diagnosis: Diagnosis, role: str) -> tuple[Markup, Markup]:
     curves = [curve for curve in diagnosis.curves if curve.role == role]
     return (
-        lines({f"v {c.baseline}": (c.generations, c.success) for c in curves}, _POINTS, shares=True),
-        lines({f"v {c.baseline}": (c.generations, c.score) for c in curves}, "mean score"),
+        _lines(diagnosis, {f"v {c.baseline}": (c.generations, c.success) for c in curves}, _POINTS, shares=True),
+        _lines(diagnosis, {f"v {c.baseline}": (c.generations, c.score) for c in curves}, "mean score"),
     )
 
 
@@ -67,39 +95,47 @@ def _measure_charts(diagnosis: Diagnosis) -> dict[str, Markup]:
         for name in dict.fromkeys(name for point in points for name in point):
             values = [point.get(name, np.nan) for point in points]
             series.setdefault(name, {})["" if diagnosis.engine.symmetric else role] = diagnosis.measured, values
-    return {name: lines(by_role, name, size=HALF if len(series) > 1 else WIDE) for name, by_role in series.items()}
+    size = HALF if len(series) > 1 else WIDE
+    return {name: _lines(diagnosis, by_role, name, size=size) for name, by_role in series.items()}
 
 
 def _population_charts(diagnosis: Diagnosis) -> dict[str, Markup]:
-    def logged(**labels: str) -> dict[str, Series]:
+    """Once tuning has begun there is no population, but only a leader and trials that share its form."""
+
+    def logged(last: int, **labels: str) -> dict[str, Series]:
         return {
-            label if diagnosis.engine.symmetric else f"{role} {label}": (generations, figures[name])
+            label if diagnosis.engine.symmetric else f"{role} {label}": (np.arange(1, last + 1), figures[name][:last])
             for name, label in labels.items()
             for role, figures in diagnosis.history.items()
         }
 
-    generations = np.arange(1, diagnosis.generations + 1)
-    colours = COLOURS if diagnosis.engine.symmetric else (*COLOURS[:2], *_PALE)  # each role keeps its hue
+    last, bred, roles = diagnosis.generations, diagnosis.bred, len(diagnosis.history)
+    colours = COLOURS if roles == 1 else (*COLOURS[:2], *_PALE)  # each role keeps its hue
+    sizes = logged(last, mean_nodes="mean", best_nodes="best")
+    if diagnosis.is_hybrid:
+        sizes = logged(last, best_nodes="leader") | logged(bred, mean_nodes="mean")
+    variety = logged(bred, diversity="distinct", fitness_ties="tied")
     charts = {
-        "size": lines(logged(mean_nodes="mean", best_nodes="best"), "nodes", from_zero=True, colours=colours),
-        "diversity": lines(logged(diversity="distinct", fitness_ties="tied"), "members", shares=True, colours=colours),
+        "size": _lines(diagnosis, sizes, "nodes", from_zero=True, colours=colours),
+        "diversity": lines(variety, "members", shares=True, colours=colours),
     }
-    if not diagnosis.engine.symmetric:
-        charts["balance"] = lines(logged(win_share=""), _POINTS, shares=True)
-        charts["scores"] = lines(logged(mean_score=""), "mean score")
+    if roles == 2:
+        charts["balance"] = _lines(diagnosis, logged(last, win_share=""), _POINTS, shares=True)
+        charts["scores"] = _lines(diagnosis, logged(last, mean_score=""), "mean score")
     return charts
 
 
 def _clip(diagnosis: Diagnosis) -> dict[str, Any]:
-    """The two roles' champions, or the one champion and the baseline that it finds hardest."""
-    engine, champions = diagnosis.engine, diagnosis.champions
-    programs = [champion.program for champion in champions.values()]
+    """The two roles' champions; or the one champion and its hardest opponent, of those given if any were."""
+    engine, champions, yardsticks = diagnosis.engine, diagnosis.champions, diagnosis.yardsticks
+    programs: list[PlayerLike] = [champion.program for champion in champions.values()]
     names = [f"{role} champion" for role in champions]
-    if engine.symmetric:
-        ((role, champion),) = champions.items()
-        hardest = min(champion.results, key=lambda name: (champion.results[name].success, champion.results[name].score))
-        programs.append(baselines(engine, role)[hardest].compile(engine))
-        names = ["champion", hardest]
+    if len(champions) == 1:
+        (champion,) = champions.values()
+        side, results = champion.side, champion.results
+        opponent = hardest({name: results[name] for name in yardsticks.given_against(side) or results})
+        programs = lineup(side, mine=programs[0], theirs=yardsticks.against(side)[opponent].compile(engine))
+        names = lineup(side, mine="champion", theirs=opponent)
     try:
         clip = pack(record(Episode(engine, programs, diagnosis.seed), names), _CLIP_SECONDS)
     except ArenaError as error:  # a game that cannot be drawn yet still gets its report

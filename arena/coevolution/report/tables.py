@@ -8,25 +8,38 @@ import numpy as np
 
 from arena.coevolution.report.diagnosis import FIGURES, Diagnosis
 from arena.coevolution.report.notices import Notice
+from arena.coevolution.sparring.exploiting import Exploited
 from arena.pages.page import write_csv
 
 Row = tuple[object, ...]
 
 _CHAMPION = "champion"
 """Stands in place of a generation in the rows of the run's champion."""
+_COUNTER = ("share", "score", "known", "known_share", "known_score", "episodes", "matches")
 
 
-def write_run_tables(folder: Path, diagnosis: Diagnosis, notices: list[Notice]) -> None:
+def write_run_tables(folder: Path, diagnosis: Diagnosis, notices: list[Notice], counters: dict[str, Exploited]) -> None:
     results = ["success", "score", "wins", "draws", "losses"]
     tables = {
         "generations": (["generation", "role", *FIGURES], _generation_rows(diagnosis)),
         "baselines": (["generation", "role", "baseline", *results], _baseline_rows(diagnosis)),
         "measures": (["generation", "role", "measure", "value"], _measure_rows(diagnosis)),
         "ancestors": (["generation", "opponent", "wins", "draws", "losses", "success"], _ancestor_rows(diagnosis)),
+        "counters": (
+            ["role", *_COUNTER],
+            ([role, *map(one.figures().get, _COUNTER)] for role, one in counters.items()),
+        ),
         "notices": (["kind", "heading", "text"], map(astuple, notices)),
     }
     for name, (header, rows) in tables.items():
         write_csv(folder / f"{name}.csv", header, rows)
+    for number, counter in enumerate(counters.values(), 1):
+        counter.counter.save(folder / counter_file(number))
+
+
+def counter_file(number: int) -> str:
+    """For the first champion or the second. A role's name may be no name for a file."""
+    return "counter.toml" if number == 1 else f"counter-{number}.toml"
 
 
 def _generation_rows(diagnosis: Diagnosis) -> Iterator[Row]:
@@ -55,6 +68,8 @@ def _measure_rows(diagnosis: Diagnosis) -> Iterator[Row]:
 
 def _ancestor_rows(diagnosis: Diagnosis) -> Iterator[Row]:
     ancestors = diagnosis.ancestors
+    if ancestors is None:
+        return
     generations, success = ancestors.generations, ancestors.success
     for row, column in np.ndindex(success.shape):
         if row != column or not ancestors.symmetric:

@@ -1,5 +1,6 @@
 """Makes the report on a game's run."""
 
+from arena.coevolution.report.counters import counters_to
 from arena.coevolution.report.diagnosis import diagnose
 from arena.coevolution.report.notices import Notice, notices_of
 from arena.coevolution.report.page import write_run_page
@@ -19,10 +20,10 @@ def write_report(
         raise ArenaError(f"samples must be from 2 to {MAX_SAMPLES:,}, not {samples}.")
     seed = given_or_drawn(run.description["settings"].get("seed") if seed is None else seed)
     diagnosis = diagnose(run, samples, episodes, seed, threads)
-    notices = notices_of(diagnosis)
+    notices, counters = notices_of(diagnosis), counters_to(diagnosis, threads)
     if keep_game:
         run.copy_in(diagnosis.engine.game)
     with run.replacing_report() as folder:
-        write_run_tables(folder / "report", diagnosis, notices)
-        write_run_page(folder / "report.html", diagnosis, notices)
+        write_run_tables(folder / "report", diagnosis, notices, counters)
+        write_run_page(folder / "report.html", diagnosis, notices, counters)
     return notices

@@ -1,0 +1,1 @@
+"""Short searches against fixed opponents: `tune` improves a strategy's numbers, and `exploit` counters it."""

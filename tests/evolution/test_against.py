@@ -125,3 +125,13 @@ def test_a_lone_role_is_watched_reported_and_entered_with_its_opponent(cli, tmp_
     league = arena.league(GAME, ["run", "run@1..2", "direct"], options=UNEVEN, seed=1)
     assert not league.rejected
     assert {s.name for s in league.standings if s.role == "tortoise"} == {"run", "run@1", "run@2", "direct"}
+
+
+def test_a_team_with_a_bot_in_it_is_kept_whole(tmp_path):
+    (tmp_path / "still.py").write_text("def act(ball):\n    return {'move': 0 * ball, 'kick': ball}\n")
+    settings = SMALL | {"method": "plain", "options": {"steps": 20}}
+    settings["against"] = arena.Team("chaser", tmp_path / "still.py", "keeper")
+    whole = arena.evolve("soccer", generations=3, **settings)
+    arena.evolve("soccer", generations=2, out=tmp_path / "run", **settings)
+    (tmp_path / "still.py").unlink()
+    assert programs(arena.resume(tmp_path / "run", generations=3)) == programs(whole)

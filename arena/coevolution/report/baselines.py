@@ -14,7 +14,7 @@ from arena.matches.finding import baselines
 from arena.matches.game_runs import GameRun
 from arena.matches.given_opponents import Yardsticks
 from arena.matches.players import PlayerLike
-from arena.matches.runner import Results, Runner
+from arena.matches.runner import Runner
 from arena.matches.starts import Seed, episode_starts
 from arena.matches.stepwise import play_match
 from arena.tournament.lineups import lineup, lineups
@@ -110,15 +110,17 @@ def baseline_curve(
 def against_baseline(
     engine: Engine, side: int, program: Program, opponent: PlayerLike, seed: Seed, episodes: int, threads: int
 ) -> BaselineResult:
+    players: list[PlayerLike] = lineup(side, mine=program, theirs=opponent)
+    pair = np.zeros((1, 2), int)
+    results = Runner(engine, [[player] for player in players], threads).play(pair, seed, episodes)
     if isinstance(opponent, Program):
-        rosters, pair = lineup(side, mine=Programs.of([program]), theirs=Programs.of([opponent])), np.zeros((1, 2), int)
-        results = Runner(engine, rosters, threads).play(pair, seed, episodes)
-        distinct = int(distinct_episodes(engine, rosters, pair, seed, episodes)[0])
+        programs = lineup(side, mine=Programs.of([program]), theirs=Programs.of([opponent]))
+        distinct = int(distinct_episodes(engine, programs, pair, seed, episodes)[0])
     else:
         starts = episode_starts(seed, episodes, engine.symmetric)
         counter = DistinctCounter(engine, starts)
-        players: list[PlayerLike] = lineup(side, mine=program, theirs=opponent)
-        results = Results.of_episodes(play_match(engine, players, starts, counter.play_block))
+        if counter.traced:
+            play_match(engine, players, starts[:, : counter.traced], counter.play_block)
         distinct = counter.count()
     wins, scores = results.wins[0].tolist(), results.scores[0].tolist()
     return BaselineResult(wins[side], int(results.draws[0]), wins[1 - side], scores[side], scores[1 - side], distinct)

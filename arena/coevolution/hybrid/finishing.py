@@ -40,6 +40,7 @@ def champion(
     best = finalists[int(verdict.marks.argmax())]
 
     shorter = _prunings(side, best, pool, effort, rng)
+    shorter = shorter.take(np.flatnonzero(shorter.sizes <= max(max_nodes, len(best.symbols))))
     if verdict := judged(shorter, 0.15):
         as_good = np.flatnonzero(verdict.marks >= verdict.marks.max() - verdict.luck)
         best = shorter[int(as_good[shorter.sizes[as_good].argmin()])]

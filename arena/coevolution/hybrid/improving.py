@@ -30,9 +30,10 @@ from arena.gp.sums import (
 )
 
 _DIGITS = 3
-_NEW_WORTH = 0.5
 _LEAST_WORTH = 0.5
 """A term is dropped if its weight ends nearer to 0 than this many of its own steps."""
+_NEW_WORTH = 0.5
+"""A new term's worth counts for this much, as luck alone carries some of them away from 0."""
 _NOISE_DISTANCE = 0.2
 """One choice in ten."""
 

@@ -16,15 +16,18 @@ from arena.coevolution.hybrid.tuning import Tuned
 from arena.evolution.ga import Evaluated, GeneticAlgorithm
 from arena.gp.language import Language
 from arena.gp.programs import Program, Programs
+from arena.matches.players import PlayerLike
 from arena.matches.runner import Results
 
 LOGGED_MATCHES = 4
 _CLEARLY = 1.5
+"""Standard errors."""
 _FINER, _COARSER, _FINEST = 0.7, 1.3, 1e-4
+"""Steps stay as they are while about four rounds in ten are undone."""
 _SELF_PLAY = 0.1
-_FINALISTS = 8
-_SEEDS = 8
+_FINALISTS = _SEEDS = 8
 _PATIENCE = 3
+"""The rounds for which a rival may fail to come nearer to the leader."""
 _EXPLOITER_ROUNDS = 4
 _WIDE_SHARE = 0.3
 """The share of a response's generations that meet the pool. The others meet the other role's leader."""
@@ -145,9 +148,10 @@ class Line:
         """The winner of a population that evolves against the target and the pool. It can find what tuning cannot."""
         state, ga = self.state, self.new_ga([self.state.seeds[index] for index in range(len(self.state.seeds))])
 
-        def opponent() -> list:
-            is_wide = target is None or rng.random() < _WIDE_SHARE
-            return [state.pool.players[state.pool.draw(1, rng)[0]] if is_wide else target]
+        def opponent() -> list[PlayerLike]:
+            if target is None or rng.random() < _WIDE_SHARE:
+                return [state.pool.players[state.pool.draw(1, rng)[0]]]
+            return [target]
 
         generations = max(2 * effort.pairs * effort.steps * effort.repeats // ga.size, 1)
         repeats = min(-(-generations // _MOST_RESPONSE_GENERATIONS), effort.repeats)
@@ -176,16 +180,8 @@ class Line:
         return effort.matches(opponents) + max(effort.matches(opponents), population) + deciding
 
     def champion(self, matches: int, effort: Effort, rng: np.random.Generator) -> Program:
-        state = self.state
-        return champion(
-            self.side,
-            state.finalists,
-            state.pool,
-            replace(effort, fineness=state.fineness),
-            matches,
-            self.max_nodes,
-            rng,
-        )
+        state, effort = self.state, replace(effort, fineness=self.state.fineness)
+        return champion(self.side, state.finalists, state.pool, effort, matches, self.max_nodes, rng)
 
     def _improved(
         self, candidate: Candidate, pool: WeightedPool, effort: Effort, rng: np.random.Generator, self_play: float = 0.0

@@ -13,7 +13,7 @@ from arena.matches.runner import Roster
 
 CAPACITY = 20
 _EVEN_SHARE, _LEAST_EVEN_SHARE = 0.5, 0.1
-"""This share of the matches is spread evenly, so that beating the weak is not forgotten."""
+"""Such a share of the matches is spread evenly, so that beating the weak is not forgotten."""
 _LEARNING_RATE = 0.1
 _LEAST_WEIGHT = 0.02
 """As a share of the mean. An opponent that has become dangerous again is soon noticed."""

@@ -28,9 +28,10 @@ from arena.tournament.topologies import Topology, check_match_count
 START_GENERATIONS = 20
 _STARTS = 4
 _SMALLEST_START = 24
-_EVOLVED_NODES = 40
+_EVOLVED_NODES, _NODES_AN_OUTPUT = 40, 8
 """The size cap within a population. Small programs are quick to play, and tuning adds what they lack."""
-_PLAN = "grer"
+_CHALLENGES = (Line.respond, Line.challenge, Line.exploit, Line.challenge)
+"""They take turns, one a generation."""
 
 
 @dataclass
@@ -55,9 +56,9 @@ class HybridSearch:
         roles, starts = range(len(given.languages)), int(np.clip(settings.population // _SMALLEST_START, 1, _STARTS))
         self._size = settings.population // starts
         self._is_self_play = not any(given.opponents)
-        breeding = settings.model_copy(
-            update={"max_nodes": min(settings.max_nodes, _EVOLVED_NODES), "elites": settings.elites // starts}
-        )
+        outputs = max(len(language.outputs) for language in given.languages)
+        most_nodes = min(settings.max_nodes, max(_EVOLVED_NODES, _NODES_AN_OUTPUT * outputs))
+        breeding = settings.model_copy(update={"max_nodes": most_nodes, "elites": settings.elites // starts})
         self.lines = []
         for role in roles:
             language, opponents = given.languages[-1 - role], given.opponents[-1 - role]
@@ -134,20 +135,17 @@ class HybridSearch:
         return 4 if generation == START_GENERATIONS else 1
 
     def _improve(self, generation: int, rng: np.random.Generator) -> None:
-        effort = self._effort()
-        for line, other in zip(self.lines, reversed(self.lines)):
-            other.state.pool.add(line.improve_leader(effort, rng), line.side.latest.few())
-        for line, other in zip(self.lines, reversed(self.lines)):
-            target = other.leader if self._is_self_play else None
-            kind = _PLAN[(generation - START_GENERATIONS - 1) % len(_PLAN)]
-            if kind == "-":
-                continue
-            if target is None or kind == "r":
-                other.state.pool.add(line.challenge(target, effort, rng), line.side.latest.few())
-            elif kind == "g":
-                other.state.pool.add(line.respond(target, effort, rng), line.side.latest.few())
-            else:
-                other.state.pool.add(line.exploit(target, effort, rng), line.side.latest.few())
+        effort, pairs = self._effort(), list(zip(self.lines, reversed(self.lines)))
+        for line, other in pairs:
+            leader = line.improve_leader(effort, rng)
+            other.state.pool.add(leader, line.side.latest.few())
+        for line, other in pairs:
+            if self._is_self_play:
+                challenge = _CHALLENGES[(generation - START_GENERATIONS - 1) % len(_CHALLENGES)]
+                challenger = challenge(line, other.leader, effort, rng)
+                other.state.pool.add(challenger, line.side.latest.few())
+            else:  # given opponents have no weak spots to mend
+                line.challenge(None, effort, rng)
 
     def record(self) -> Record:
         """The scores are those of the leader against a few of the pool."""
@@ -173,16 +171,14 @@ class HybridSearch:
         return int(spent * self.finishing_share)
 
     def finish(self) -> dict[int, Champion]:
-        rng, matches = (
-            stream(self.settings.seed, self.state.generation, Use.PLAYOFF),
-            self._finishing_matches(self.spent),
-        )
-        about = f"the soundest of the last leaders of {self.state.generation} generations, pruned"
+        generation, effort, champions = self.state.generation, self._effort(), {}
+        rng = stream(self.settings.seed, generation, Use.PLAYOFF)
+        matches = self._finishing_matches(self.spent) // len(self.lines)
         with self.referee.checking():
-            return {
-                line.side.role: Champion(line.champion(matches // len(self.lines), self._effort(), rng), about)
-                for line in self.lines
-            }
+            for line in self.lines:
+                program = line.champion(matches, effort, rng)
+                champions[line.side.role] = Champion(program, f"the best after {generation} generations")
+        return champions
 
     def surrogate_stats(self) -> None:
         return None

@@ -88,85 +88,93 @@ def with_basis(sums: Sums, vocabulary: Vocabulary) -> Sums:
     """Every output gains every sense that it can use as it is."""
     for index, type_ in enumerate(vocabulary.algebra.language.outputs.values()):
         new = vocabulary.basis_of(type_, index == vocabulary.choice)
-        sums = with_sum(sums, (index,), _extended(sums[index], new))
+        sums = with_sum(sums, (index,), sums[index] + _unused(sums[index], new))
     return sums
 
 
 def with_new_terms(sums: Sums, vocabulary: Vocabulary, behaviour: Behaviour, rng: np.random.Generator) -> Sums:
-    algebra, sites = vocabulary.algebra, _sites(sums, vocabulary)
-    chances = np.array([site.chance for site in sites])
-    numbers = [
-        term for term in _small(term for _, term in every_term(sums)) if algebra.language.types[term.symbol] == NUMBER
-    ]
-    numbers = [term for term in numbers if not is_constant((term,))]
-
-    def number() -> Term:
-        if vocabulary.numbers and rng.random() < 0.6:
-            return _one_of(vocabulary.numbers, rng)
-        return _one_of(numbers, rng) if numbers and rng.random() < 0.3 else vocabulary.draw(NUMBER, rng)
-
-    added = 0
-    for site in (sites[index] for index in rng.choice(len(sites), _NEW_TERMS, p=chances / chances.sum())):
-        if added >= _NEW_TERMS:
-            break
-        terms, type_, kind = sum_at(sums, site.path), algebra.type_at(sums, site.path), rng.random()
+    """A few sums each gain a case, some products or some simple terms."""
+    maker, sites = _TermMaker(sums, vocabulary, behaviour, rng), _sites(sums, vocabulary)
+    chances, added = np.array([site.chance for site in sites]), 0
+    for index in rng.choice(len(sites), _NEW_TERMS, p=chances / chances.sum()):
+        site = sites[index]
+        terms, type_, kind = sum_at(sums, site.path), vocabulary.algebra.type_at(sums, site.path), rng.random()
         present = _shuffled(_small(terms), rng)
         basis = _shuffled(vocabulary.basis_of(type_, site.rates_options) or [vocabulary.draw(type_, rng)], rng)
         if kind < _CASE_CHANCE:
-            branch = _extended((), [*present[:3], *basis[:_SENSES_AT_ONCE]])
-            test = _test([number(), number()], algebra, behaviour, rng)
-            if test:
-                branches = (branch, ()) if rng.random() < 0.5 else ((), branch)
-                sums, added = (
-                    with_sum(sums, site.path, (*terms, algebra.case(type_, *test, *branches))),
-                    added + len(branch),
-                )
-            continue
-        if kind < _CASE_CHANCE + _PRODUCT_CHANCE:
-            new = [algebra.product(number(), term) for term in [*present[:2], basis[0]] if not is_constant((term,))]
-            new += [algebra.call(known.absolute, (number(),))] if type_ == NUMBER and rng.random() < 0.5 else []
+            new = _unused((), [*present[:3], *basis[:_SENSES_AT_ONCE]])
+            terms += maker.case(type_, new)
         else:
-            new = basis[: _SENSES_AT_ONCE + 2] + (
-                [] if site.rates_options else [vocabulary.draw(type_, rng) for _ in range(2)]
-            )
-        extended = _extended(terms, new)
-        sums, added = with_sum(sums, site.path, extended), added + len(extended) - len(terms)
+            if kind < _CASE_CHANCE + _PRODUCT_CHANCE:
+                new = _unused(terms, maker.products(type_, [*present[:2], basis[0]]))
+            else:
+                functions = [] if site.rates_options else [vocabulary.draw(type_, rng) for _ in range(2)]
+                new = _unused(terms, basis[: _SENSES_AT_ONCE + 2] + functions)
+            terms += new
+        sums, added = with_sum(sums, site.path, terms), added + len(new)
+        if added >= _NEW_TERMS:
+            break
     return sums
+
+
+class _TermMaker:
+    """Makes cases and products. They turn on senses, or on numbers that the program has already found a use for."""
+
+    def __init__(self, sums: Sums, vocabulary: Vocabulary, behaviour: Behaviour, rng: np.random.Generator) -> None:
+        self.vocabulary, self.algebra, self.behaviour, self.rng = vocabulary, vocabulary.algebra, behaviour, rng
+        used = _small(term for _, term in every_term(sums) if not is_constant((term,)))
+        self.used_numbers = [term for term in used if self.algebra.language.types[term.symbol] == NUMBER]
+
+    def number(self) -> Term:
+        if self.vocabulary.numbers and self.rng.random() < 0.6:
+            return _one_of(self.vocabulary.numbers, self.rng)
+        if self.used_numbers and self.rng.random() < 0.3:
+            return _one_of(self.used_numbers, self.rng)
+        return self.vocabulary.draw(NUMBER, self.rng)
+
+    def products(self, type_: int, factors: Sequence[Term]) -> list[Term]:
+        products = [self.algebra.product(self.number(), factor) for factor in factors if not is_constant((factor,))]
+        if type_ == NUMBER and self.rng.random() < 0.5:
+            products.append(self.algebra.call(known.absolute, (self.number(),)))
+        return products
+
+    def case(self, type_: int, branch: Sum) -> Sum:
+        """A term that adds `branch` on one side of a threshold; none, if the numbers drawn for it never vary."""
+        numbers = [self.number(), self.number()]
+        rows = self.behaviour.values(self.algebra, [(number,) for number in numbers])
+        seen = [(number, np.unique(row[np.isfinite(row)])) for number, row in zip(numbers, rows)]
+        varied = [(number, values) for number, values in seen if len(values) > 1]
+        if not varied:
+            return ()
+        number, values = min(varied, key=lambda pair: len(pair[1]))  # a flag makes the best case
+        below = int(self.rng.uniform(0.1, 0.9) * (len(values) - 1))
+        threshold = (float(values[below]) + float(values[below + 1])) / 2
+        branches = (branch, ()) if self.rng.random() < 0.5 else ((), branch)
+        return (self.algebra.case(type_, (number,), constant(threshold), *branches),)
 
 
 def _sites(sums: Sums, vocabulary: Vocabulary) -> list[Site]:
     """The deeper a sum lies, the less often it is chosen."""
     sites: dict[Path, Site] = {(index,): Site((index,), 1.0, index == vocabulary.choice) for index in range(len(sums))}
     for path, term in every_term(sums):
-        outer = sites.get(path[:-1])
-        for index, argument in enumerate(term.arguments if outer else ()):
-            assert outer
+        outer = sites[path[:-1]]
+        for index, argument in enumerate(term.arguments):
             here = (*path, index)
             if vocabulary.algebra.is_case(term) and index >= THEN:
                 sites[here] = Site(here, 0.6 * outer.chance, outer.rates_options)
             elif len(argument) > 1:
                 sites[here] = Site(here, 0.3 * outer.chance, False)
-            elif not is_constant(argument):
+            elif is_constant(argument):
+                sites[here] = Site(here, 0.0, False)
+            else:
                 sites[here] = Site(here, (0.1 if argument[0].arguments else 0.02) * outer.chance, False)
     return list(sites.values())
 
 
-def _test(
-    numbers: Sequence[Term], algebra: Algebra, behaviour: Behaviour, rng: np.random.Generator
-) -> tuple[Sum, Sum] | None:
-    """One of the numbers against a threshold that it sometimes passes. A flag makes the best case."""
-    seen = [np.unique(row[np.isfinite(row)]) for row in behaviour.values(algebra, [(number,) for number in numbers])]
-    varied = [(number, values) for number, values in zip(numbers, seen) if len(values) > 1]
-    if not varied:
-        return None
-    number, values = min(varied, key=lambda pair: len(pair[1]))
-    below = int(rng.uniform(0.1, 0.9) * (len(values) - 1))
-    return (number,), constant((float(values[below]) + float(values[below + 1])) / 2)
-
-
-def _extended(terms: Sum, new: Iterable[Term]) -> Sum:
+def _unused(terms: Sum, candidates: Iterable[Term]) -> Sum:
+    """Those that are not among `terms`, each once and with a weight of 0."""
     there = {term._replace(weight=0.0) for term in terms}
-    return terms + tuple(term for term in dict.fromkeys(term._replace(weight=0.0) for term in new) if term not in there)
+    return tuple(term for term in dict.fromkeys(term._replace(weight=0.0) for term in candidates) if term not in there)
 
 
 def _small(terms: Iterable[Term]) -> list[Term]:

@@ -29,12 +29,12 @@ def with_senses_measured(strategy: Strategy, engine: Engine, opponent: PlayerLik
 
 
 def sense_shares(engine: Engine, side: int, program: Program, opponent: PlayerLike) -> dict[str, float]:
-    """Each sense's share of all the movement, in one match. There are none if no sense moves an action."""
+    """Each sense's share of all the movement, in one match. What a program writes to its memory counts as an action."""
     seat, rng, programs = engine.seats[side], np.random.default_rng(0), Programs.of([program])
     language, episodes = seat.language, _EPISODES if engine.game.compiled else _UNCOMPILED_EPISODES
     situations = draw_probes(engine, lineup(side, mine=program, theirs=opponent), episodes, rng, _SITUATIONS)[side]
     actions, moved = actions_in(engine, side, programs, situations), {}
-    for name in [*seat.sense_names, *seat.noise, *seat.memory_names]:
+    for name in [*seat.sense_names, *seat.noise]:
         if language.input_symbol(name) in program.symbols:
             first = language.input_registers[name]
             registers, shuffled = slice(first, first + 1 + language.inputs[name]), situations.copy()

@@ -1,9 +1,11 @@
 """A strategy's program as an outline, with the value of each row and the branches taken."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import cast
 
 from arena.gp.evaluate import evaluate_tree
 from arena.gp.language import Language
@@ -13,6 +15,8 @@ from arena.lanes.vec import Vec
 
 WIDTH = 40
 """An expression that is longer than this, or that holds a branch, is opened into its parts."""
+_SIGNS_OF_A_LONG_SUM = 3
+"""With so many, each term's row carries its own sign, as a label of gaps could not be matched to them."""
 
 _SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.USub: "-", ast.UAdd: "+", ast.Not: "not ",
           ast.And: "and", ast.Or: "or", ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<=", ast.Eq: "==",
@@ -73,7 +77,14 @@ class Outline:
             return
         text, value = _text_of(node), self._value(node)
         label, children = _opened(node)
-        if children and (len(text) > max(room - 2 * depth, 16) or " if " in text):
+        is_long, signs = len(text) > max(room - 2 * depth, 16), re.findall(" ([-+]) ", label)
+        if is_long and len(signs) >= _SIGNS_OF_A_LONG_SUM and " if " not in text:
+            yield Row(depth, "the sum of", value, taken)
+            for sign, part in zip(["+", *signs], children):
+                first, *rest = self._rows(part, depth + 1, taken)
+                yield _subtracted(first, part) if sign == "-" else first
+                yield from rest
+        elif children and (is_long or " if " in text):
             # Names and constants stay in the label, as their values can be read elsewhere.
             leaves = [part for part in children if isinstance(part, ast.Name | ast.Constant) and len(children) < 4]
             words = (_text_of(part) if part in leaves else "…" for part in children)
@@ -86,6 +97,11 @@ class Outline:
 
     def _value(self, node: ast.expr) -> Number:
         return _plain(evaluate_tree(self.language, self._trees[node], self._senses, self._values))
+
+
+def _subtracted(row: Row, part: ast.expr) -> Row:
+    is_sum = isinstance(part, ast.BinOp) and isinstance(part.op, ast.Add | ast.Sub)
+    return replace(row, text=f"-({row.text})" if is_sum else f"-{row.text}", value=-cast(Number, row.value))
 
 
 def _opened(node: ast.expr) -> tuple[str, list[ast.expr]]:

@@ -10,8 +10,11 @@ import arena
 from arena.coevolution.influence import sense_shares
 from arena.matches.engine import engine_of
 from arena.matches.game_runs import GameRun
-from arena.matches.readable import main_senses
+from arena.matches.readable import main_senses, with_main_senses
 from arena.matches.strategies import Strategy
+from arena.viewer.inspector import Inspector
+from arena.viewer.playback import Timeline
+from arena.viewer.shows import MatchShow
 
 
 @pytest.fixture(scope="module")
@@ -75,3 +78,17 @@ def test_a_slow_game_is_not_attacked(tmp_path):
     game.write_text(game.read_text().replace("steps = 1", "steps = 100"))
     page = arena.report(write_run(tmp_path / "run", game, ["rock"]).folder, episodes=2).page
     assert "too slow for a search" in page.read_text(encoding="utf-8")
+
+
+def test_the_inspector_shows_the_same_lines_and_senses():
+    lines = {"part1": "gap if last > 0 else ball", "move": "ball + -2 * goal + 0.5 * mate + -0.25 * cover + part1"}
+    evolved = Strategy(game="soccer", senses=["ball"], program=lines | {"kick": "goal"})
+    evolved = with_main_senses(evolved, {"ball": 0.3, "goal": 0.69, "gap": 0.01})
+    entry = MatchShow(engine_of("soccer"), [evolved, "random"], 1, None).entries(1)[0]
+    sections = {section.title: section.rows for section in Inspector(0, 0, 0).sections(Timeline(entry), 0)}
+    assert [row.text for row in sections["Senses that matter most"]] == ["goal 69%", "ball 30%"]
+    names = {row.text.split(" = ")[0] for row in sections["Program"] if not row.depth}
+    assert names == tomllib.loads(arena.show(evolved))["program"].keys() == {"move", "kick", "move_by_last"}
+    total, *terms = sections["Program"][:6]
+    assert [row.text for row in terms] == ["-2 * goal", "ball", "0.5 * mate", "-0.25 * cover", "move_by_last"]
+    assert sum(row.value.x for row in terms) == pytest.approx(total.value.x, abs=1e-5)

@@ -4,7 +4,7 @@ from arena.coevolution.report.diagnosis import Diagnosis
 from arena.coevolution.sparring.exploiting import Attack, Exploited
 
 _LEAST_MATCHES = 400
-_MOST_UNCOMPILED_STEPS = 50_000
+_MOST_UNCOMPILED_STEPS = 25_000
 
 
 def counters_to(diagnosis: Diagnosis, threads: int) -> dict[str, Exploited]:

@@ -25,9 +25,9 @@ OnPractice = Callable[[int, int], None] | None
 LEAST_BUDGET, MAX_BUDGET = 100, 100_000_000
 _BUDGET_AN_OPPONENT = 25
 _USUAL_BUDGET, _LEAST_USUAL_BUDGET = 10_000, 400
-_COMPILED_STEPS, _PYTHON_STEPS = 1e8, 5e5
+_COMPILED_STEPS, _PYTHON_STEPS = 1e8, 2.5e5
 """What a few seconds allow: world steps in machine code, or the steps of one player in Python."""
-_BOT_EPISODES = 4
+_PYTHON_EPISODES = 4
 _MOST_PAIRS, _MOST_STEPS, _MOST_PROBES = 16, 32, 6
 _MOST_EPISODES = 16_384
 """Against one opponent, at one time."""
@@ -64,9 +64,9 @@ class Practice:
         least = max(LEAST_BUDGET, _BUDGET_AN_OPPONENT * len(opponents))
         if budget is not None and not least <= budget <= MAX_BUDGET:
             raise ArenaError(f"The budget must be from {least:,} to {MAX_BUDGET:,} matches, not {budget:,}.")
-        self._has_bots = not all(isinstance(opponent, Program) for opponent in opponents)
+        self._in_python = not (engine.game.compiled and all(isinstance(one, Program) for one in opponents))
         episodes = game_settings(engine, {"method": "plain"}).episodes
-        self.referee = Referee(engine, seed, min(episodes, _BOT_EPISODES) if self._has_bots else episodes, threads)
+        self.referee = Referee(engine, seed, min(episodes, _PYTHON_EPISODES) if self._in_python else episodes, threads)
         self.side, self.pool = Side(self.referee, role), FixedPool(engine.seats[1 - role].language, opponents)
         self.rng, self._progress = stream(seed, 0, Use.TUNING), progress
         self.side.table(Programs.of([sample]), opponents[:1], 1, self.rng)
@@ -77,8 +77,7 @@ class Practice:
     def affordable(self) -> int:
         """The matches of a few seconds. It goes by counts and not by the clock, so a seed always gives one result."""
         engine = self.referee.engine
-        in_python = self._has_bots or not engine.game.compiled
-        steps = _PYTHON_STEPS / engine.seats[1 - self.side.role].copies if in_python else _COMPILED_STEPS
+        steps = _PYTHON_STEPS / engine.seats[1 - self.side.role].copies if self._in_python else _COMPILED_STEPS
         return min(int(steps / self.steps_a_match), _USUAL_BUDGET)
 
     @property

@@ -79,7 +79,7 @@ def stepper_of(strategy: StrategyLike) -> Stepper:
 def judge(strategy: StrategyLike, episodes: int, seed: int) -> np.ndarray:
     """The score of each episode against the bot."""
     stepper = stepper_of(strategy)
-    starts, scores = episode_starts(seed, episodes, symmetric=False), []
+    starts, scores = episode_starts(seed, episodes), []
     world, seat = stepper.memories[0].rows.view(np.float32), stepper.engine.seats[0]
     rows = [stepper.engine.states.rows[part] for part in PARTS]
     for first in range(0, episodes, stepper.width):
@@ -163,7 +163,7 @@ def errors_of(steps: list[Step]) -> np.ndarray:
     for first in range(0, len(steps), stepper.width):
         block = steps[first : first + stepper.width]
         block += block[-1:] * (stepper.width - len(block))
-        stepper.begin(episode_starts(0, stepper.width, symmetric=False))
+        stepper.begin(episode_starts(0, stepper.width))
         for part in block[0].before:
             world.write(
                 engine.states.rows[part], Value.of([step.before[part] for step in block]), engine.states.kinds[part]

@@ -18,7 +18,7 @@ class Driver:
         self.game = self.engine.game
         idle = [parse(seat.language, {seat.role.choice: "0"}) for seat in self.engine.seats]
         self.stepper = NumpyStepper(self.engine, idle, episodes)
-        self.stepper.begin(episode_starts(1, episodes, symmetric=False))
+        self.stepper.begin(episode_starts(1, episodes))
 
     @property
     def state(self):

@@ -36,6 +36,7 @@ def vector_env(
     from arena.adapters.learners import Learners
 
     engine = engine_of(game, options)
+    engine.need_two_sides("An environment")
     learners = Learners(engine, worlds, _opponent(engine, opponent, side), shaping, change_ends=side is None)
     return ArenaVectorEnv(learners, autoreset_mode, render_mode)
 
@@ -57,6 +58,7 @@ def parallel_env(
     from arena.adapters.pettingzoo_env import ArenaEnv
 
     engine = engine_of(game, options)
+    engine.need_two_sides("An environment")
     return ArenaEnv(Learners(engine, 1, _opponent(engine, opponent, side)), render_mode)
 
 

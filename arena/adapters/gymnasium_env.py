@@ -13,7 +13,7 @@ from arena.adapters.pictures import picture, render_metadata
 from arena.adapters.spaces import action_space, observation_space
 from arena.adapters.status import WINNER
 from arena.errors import ArenaError, suggest
-from arena.matches.rules import KEY, START_ROWS, SWAPPED
+from arena.matches.rules import KEY, ROTATION, START_ROWS
 from arena.matches.starts import episode_starts
 
 MAX_PICTURES = 16
@@ -95,9 +95,11 @@ class ArenaVectorEnv(VectorEnv):
             raise ArenaError(f"A seed is a whole number from 0 up, or a list of one for each world, not {seed!r:.60}.")
         changes_ends = self._learners.changes_ends
         if seed is None:
-            return episode_starts(int(self.np_random.integers(2**63)), self.worlds, changes_ends)
+            return episode_starts(int(self.np_random.integers(2**63)), self.worlds, rotations=1 + changes_ends)
         super().reset(seed=int(seeds[0]))
-        return np.hstack([episode_starts(int(each), self.worlds // len(seeds), changes_ends) for each in seeds])
+        return np.hstack(
+            [episode_starts(int(each), self.worlds // len(seeds), rotations=1 + changes_ends) for each in seeds]
+        )
 
     def _begin(self, chosen: np.ndarray) -> None:
         self._learners.begin(chosen, self._starts)
@@ -105,9 +107,9 @@ class ArenaVectorEnv(VectorEnv):
         self._finished[chosen] = False
         # A world's starts depend on nothing that other worlds do. Adding `swapped` parts the two ends of one start.
         keys = np.ascontiguousarray(self._starts[KEY : KEY + 2, chosen].T).view(np.uint64)
-        swapped = self._starts[SWAPPED, chosen, None].astype(np.uint64)
+        swapped = self._starts[ROTATION, chosen, None].astype(np.uint64)
         self._starts[KEY : KEY + 2, chosen] = (keys * _MULTIPLIER + _INCREMENT + swapped).view(np.int32).T
-        self._starts[SWAPPED, chosen] ^= self._learners.changes_ends
+        self._starts[ROTATION, chosen] ^= self._learners.changes_ends
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, Infos]:
         if not self._has_begun:

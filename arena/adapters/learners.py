@@ -12,7 +12,7 @@ from arena.errors import ArenaError
 from arena.lanes.jit import jit
 from arena.matches.engine import Engine
 from arena.matches.players import IdlePlayer, PlayerLike
-from arena.matches.rules import SIDES, SWAPPED
+from arena.matches.rules import ROTATION
 
 MAX_WORLDS = 100_000
 
@@ -45,15 +45,15 @@ class Learners:
             raise ArenaError(f"worlds is a whole number from 1 to {MAX_WORLDS:,}, not {count!r}.")
         self.count, self.opponent = int(count), opponent
         self.changes_ends = change_ends and engine.symmetric and opponent is not None
-        lineup: list[PlayerLike] = [IdlePlayer()] * SIDES
-        self.names = ["agents"] * SIDES
+        lineup: list[PlayerLike] = [IdlePlayer()] * engine.sides
+        self.names = ["agents"] * engine.sides
         if opponent:
             lineup[opponent.seat], self.names[opponent.seat] = opponent.player, opponent.name
         kind = CompiledWorlds if engine.game.compiled else SteppedWorlds
         self.worlds: Worlds = kind(engine, lineup, self.count, shaping)
         self.engine = self.worlds.engine
 
-        seats = [seat for seat in range(SIDES) if opponent is None or seat != opponent.seat]
+        seats = [seat for seat in range(engine.sides) if opponent is None or seat != opponent.seat]
         self.places = [(seat, player) for seat in seats for player in range(engine.seats[seat].role.players)]
         """Each learning player's seat, and its number there."""
         self.layouts = {seat: Layout(self.engine.seats[seat]) for seat in seats}
@@ -91,7 +91,7 @@ class Learners:
     def begin(self, chosen: np.ndarray, starts: np.ndarray) -> None:
         self.paid[chosen] = 0
         if self.changes_ends:
-            self.sides[chosen] = self._seats ^ starts[SWAPPED, chosen, None]
+            self.sides[chosen] = self._seats ^ starts[ROTATION, chosen, None]
         self.worlds.begin(chosen, starts)
 
     def act(self, numbers: np.ndarray, choices: np.ndarray) -> None:

@@ -58,7 +58,7 @@ class ArenaEnv(ParallelEnv):
     def reset(self, seed: int | None = None, options: dict | None = None) -> tuple[PerAgent, PerAgent]:
         if seed is not None:
             self._rng = np.random.default_rng(seed)
-        self._learners.begin(self._the_world, episode_starts(int(self._rng.integers(2**63)), 1, symmetric=False))
+        self._learners.begin(self._the_world, episode_starts(int(self._rng.integers(2**63)), 1))
         self._to_move = self._learners.to_move()[0].tolist()
         self.agents = list(self.possible_agents)
         return self._observations(), self._infos()

@@ -7,7 +7,7 @@ from arena.errors import ArenaError
 from arena.matches.engine import Engine
 from arena.matches.episode import Episode
 from arena.matches.players import IdlePlayer
-from arena.matches.rules import ALIVE, CLOCK, SIDES, SWAPPED
+from arena.matches.rules import ALIVE, CLOCK, ROTATION
 from arena.render.clips import pixels_of
 
 
@@ -21,11 +21,11 @@ class _Still(Episode):
     """A copy of one world at its present step, to be looked at."""
 
     def __init__(self, learners: Learners, world: int) -> None:
-        super().__init__(learners.engine, [IdlePlayer()] * SIDES, seed=0)
+        super().__init__(learners.engine, [IdlePlayer()] * learners.engine.sides, seed=0)
         memory = self._stepper.batch.world
         rows, memory.attachment = learners.worlds.contents(world)
         memory.rows[:, :1] = rows
-        self.swapped, self.clock, self.over = bool(rows[SWAPPED, 0]), int(rows[CLOCK, 0]), not rows[ALIVE, 0]
+        self.rotation, self.clock, self.over = int(rows[ROTATION, 0]), int(rows[CLOCK, 0]), not rows[ALIVE, 0]
 
 
 def picture(learners: Learners, world: int) -> np.ndarray:

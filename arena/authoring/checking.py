@@ -30,7 +30,7 @@ class Checked:
     notes: list[str] = field(default_factory=list)
     """What is worth knowing, but may well be meant."""
     measures: dict[str, float] = field(default_factory=dict)
-    """The game's measures of the strategy. If that stands for two roles, each name begins with its role."""
+    """The game's measures of the strategy. If that stands for several roles, each name begins with its role."""
     steps_per_second: float | None = None
 
 
@@ -111,7 +111,7 @@ def _cast(engine: Engine, findings: Findings) -> list[dict[str, Program]]:
                     raise GameError(str(error)) from None
                 findings.add(str(error), findings.source.line_of_key(name), "Mend or remove this baseline.")
         cast.append(programs)
-    return [cast[0], cast[-1]]
+    return engine.for_each_seat(cast)
 
 
 def _check_settings(engine: Engine, findings: Findings) -> None:

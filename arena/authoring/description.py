@@ -19,7 +19,10 @@ def describe(
     """`strategies` has what is said about each role's built-in strategies, and `settings` the game's, by method."""
     game, source = engine.game, Source(engine.game.path)
     rules = inspect.cleandoc(type(game).__doc__ or "")
-    sides = "Both sides play one role." if engine.symmetric else "Each side has a role of its own."
+    one_role = {1: "There is one side.", 2: "Both sides play one role."}.get(
+        engine.sides, f"All {engine.sides} sides play one role."
+    )
+    sides = one_role if engine.symmetric else "Each side has a role of its own."
     parts = [
         f"# {game.name}",
         game.summary,

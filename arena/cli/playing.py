@@ -15,9 +15,8 @@ PLAYER_HELP = f"{STRATEGY_HELP} Also a Python bot's .py file, or a team written 
 
 def play(
     game: GameName,
-    a: Annotated[str, Argument(metavar="A", help=PLAYER_HELP)],
-    b: Annotated[str, Argument(metavar="B", help="Its opponent, which takes the second role if there are two.")],
-    episodes: Annotated[int, Option(help="How many episodes to play.")] = 16,
+    players: Annotated[list[str], Argument(metavar="A B ...", help=f"One for each side, in order. {PLAYER_HELP}")],
+    episodes: Annotated[int | None, Option(help="Default: 16, less any that the sides cannot share evenly.")] = None,
     replay: Annotated[Path | None, Option(metavar="FILE", help="Record the episodes, for arena watch.")] = None,
     overwrite: Overwrite = False,
     assignments: Set = None,
@@ -25,17 +24,20 @@ def play(
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
-    """Play one strategy against another."""
+    """Play strategies against each other."""
     options = game_options(assignments)
-    result = arena.play(
-        game, a, b, episodes=episodes, options=options, seed=seed, threads=threads, replay=replay, overwrite=overwrite
-    )
+    result = arena.play(game, *players, episodes=episodes, options=options, seed=seed, threads=threads,
+                        replay=replay, overwrite=overwrite)  # fmt: skip
     if as_json:
         print_json(result)
         return
-    rows = zip(result.names, result.wins, (f"{score:.3f}" for score in result.scores))
-    print_table(["strategy", "wins", "mean score"], rows, right=["wins", "mean score"])
-    say(f"{result.episodes:,} episodes, {result.draws:,} drawn, with seed {result.seed}.")
+    scores = [f"{score:.3f}" for score in result.scores]
+    if len(players) == 1:
+        say(f"{result.names[0]} scores {scores[0]} over {result.episodes:,} episodes, with seed {result.seed}.")
+    else:
+        rows = zip(result.names, result.wins, scores)
+        print_table(["strategy", "wins", "mean score"], rows, right=["wins", "mean score"])
+        say(f"{result.episodes:,} episodes, {result.draws:,} drawn, with seed {result.seed}.")
     if replay:
         say(f"Next: arena watch {shell_command(replay)}")
 

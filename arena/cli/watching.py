@@ -33,8 +33,9 @@ def demo(out: Out = None, overwrite: Overwrite = False, seed: Seed = None, threa
 
 def watch(
     what: Annotated[str, Argument(metavar="REPLAY|RUN|GAME", help="A replay, a run folder, or a game.")],
-    a: Annotated[str | None, Argument(metavar="[A]", help=f"{STRATEGY_HELP} Or: human.")] = None,
-    b: Annotated[str | None, Argument(metavar="[B]", help="Its opponent.")] = None,
+    players: Annotated[
+        list[str] | None, Argument(metavar="[A B ...]", help=f"One for each side. {STRATEGY_HELP} Or: human.")
+    ] = None,
     assignments: Set = None,
     episode: Annotated[int | None, Option(help="Numbered from 1. Default: 1, or for a run a typical one.")] = None,
     speed: Annotated[float, Option(help="2 is twice the game's own pace.")] = 1,
@@ -57,10 +58,10 @@ def watch(
     """Watch a replay, a run or a match, or play in one. In the window, H lists the keys."""
     from arena.viewer.watching import watch
 
-    result = watch(what, a, b, options=game_options(assignments), seed=seed, threads=threads, episode=episode,
-                   speed=speed, mates=mates, view=view, generations=generation or (), opponent=opponent, role=role,
-                   game=game, trust=trust, export=export, width=width, fps=fps, seconds=seconds,
-                   overwrite=overwrite)  # fmt: skip
+    result = watch(what, *players or (), options=game_options(assignments), seed=seed, threads=threads,
+                   episode=episode, speed=speed, mates=mates, view=view, generations=generation or (),
+                   opponent=opponent, role=role, game=game, trust=trust, export=export, width=width, fps=fps,
+                   seconds=seconds, overwrite=overwrite)  # fmt: skip
     if as_json:
         print_json(result)
     elif export:

@@ -29,11 +29,10 @@ _MOMENTS = 32
 def draw_probes(
     engine: Engine, players: Sequence[PlayerLike], episodes: int, rng: np.random.Generator, count: int = SITUATIONS
 ) -> list[np.ndarray]:
-    """For each role, senses (registers, situations, options) from at most one match between two players."""
+    """For each role, senses (registers, situations, options) from at most one match of a line-up."""
     stepper = stepper_for(engine, players)
-    starts = episode_starts(
-        int(rng.integers(2**63)), min(episodes, max(stepper.width, _PLAIN_EPISODES)), engine.symmetric
-    )
+    watched = min(episodes, max(stepper.width, _PLAIN_EPISODES))
+    starts = episode_starts(int(rng.integers(2**63)), watched, rotations=engine.rotations)
     kept: list[list[np.ndarray]] = []
     for first in range(0, starts.shape[1], stepper.width):
         stepper.begin(starts[:, first : first + stepper.width])

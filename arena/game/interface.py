@@ -17,6 +17,7 @@ from arena.lanes.vec import Vec
 
 T = TypeVar("T")
 
+MAX_SIDES = 8
 MAX_PLAYERS = 64
 MAX_OPTIONS = 400
 MAX_STEPS = 100_000
@@ -98,9 +99,11 @@ def option(default: T, meaning: str = "", low: float | None = None, high: float 
 class Game:
     """Subclass this in a file of its own. Every annotated field of the subclass is an option.
 
-    The state is any dataclass of numbers, Vecs, Grids and lists of them. Sides are 0 and 1.
+    The state is any dataclass of numbers, Vecs, Grids and lists of them. Sides are counted from 0.
     """
 
+    sides = 2
+    """From 1 to 8."""
     steps = 10_000
     """An episode ends after this many steps, if `over` has not ended it before."""
     view = (-1.0, -1.0, 1.0, 1.0)
@@ -163,7 +166,7 @@ class Game:
         return (getattr(module, "__doc__", None) or "").strip().partition("\n")[0]
 
     def roles(self) -> Sequence[Role]:
-        """One role, which both sides play, or two: that of side 0 and that of side 1."""
+        """One role, which all the sides play, or one for each side, in their order."""
         raise NotImplementedError("the game needs a method roles(self)")
 
     def start(self, random: Random) -> Any:
@@ -190,7 +193,7 @@ class Game:
         return True
 
     def turn(self, state: Any) -> Number:
-        """The side to move, whose opponent's actions are then all 0; None when both move at once."""
+        """The side to move, whose opponents' actions are then all 0; None when all move at once."""
         return None
 
     def step(self, state: Any, actions: Actions, random: Random) -> Any:
@@ -210,15 +213,15 @@ class Game:
         return self.score(state)
 
     def scoreboard_text(self, state: Any) -> str:
-        """Words for the viewer to show in place of the two numbers, such as "tags 2 of 5". It gets plain numbers."""
+        """Words for the viewer to show in place of the numbers, such as "tags 2 of 5". It gets plain numbers."""
         return ""
 
     def shaping(self, state: Any) -> Sequence[Number]:
         """Each side's bonus at the end. It adds to fitness, to give evolution a slope, but never decides a win."""
-        return (0, 0)
+        return (0,) * self.sides
 
     def lead(self, state: Any) -> Number:
-        """At the end: positive if side 0 has won, negative if side 1 has, and 0 for a draw."""
+        """At the end: positive if side 0 has won, negative if side 1 has, and 0 for a draw. For two sides only."""
         first, second = self.score(state)
         return first - second
 

@@ -2,8 +2,18 @@
 
 Rgb = tuple[int, int, int]
 
-SIDES = ((86, 184, 255), (255, 150, 48))
-"""Sky blue and orange, which all common kinds of colour blindness tell apart."""
+SIDES = (
+    (86, 184, 255),
+    (255, 150, 48),
+    (240, 120, 200),
+    (170, 230, 90),
+    (170, 150, 255),
+    (255, 96, 96),
+    (70, 225, 200),
+    (215, 195, 160),
+)
+"""The first two are sky blue and orange, which all common kinds of colour blindness tell apart."""
+SIDE_COLOUR_NAMES = ("blue", "orange", "pink", "green", "violet", "red", "teal", "sand")
 
 NAMED = {
     "field": (25, 66, 62),

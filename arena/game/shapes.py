@@ -6,11 +6,13 @@ from dataclasses import KW_ONLY, dataclass
 from itertools import zip_longest
 from typing import Any
 
+from arena.game.palette import SIDES
+
 Point = Iterable[float]
 """A `Vec` or an `(x, y)` pair."""
 
 Colour = int | str
-"""A side (0 or 1), a name from `COLOURS`, or "#rrggbb"."""
+"""A side's number, a name from `COLOURS`, or "#rrggbb"."""
 
 COLOURS = ("field", "stripe", "line", "wall", "ball", "text", "accent")
 """The named colours. The viewer chooses their shades, so that all games look alike."""
@@ -109,15 +111,15 @@ def _text(text: object) -> str:
 def _colour(colour: Colour) -> Colour:
     if isinstance(colour, str) and (colour in COLOURS or re.fullmatch("#[0-9a-fA-F]{6}", colour)):
         return colour
-    if colour in (0, 1):
+    if colour in range(len(SIDES)):
         return int(colour)
-    raise ValueError(f'a colour is a side (0 or 1), "#rrggbb" or one of {", ".join(COLOURS)}, not {colour!r:.40}')
+    raise ValueError(f'a colour is a side (0 to 7), "#rrggbb" or one of {", ".join(COLOURS)}, not {colour!r:.40}')
 
 
 def _player(player: tuple[int, int] | None) -> tuple[int, int] | None:
     if player is None:
         return None
-    if not isinstance(player, tuple | list) or len(player) != 2 or player[0] not in (0, 1):
+    if not isinstance(player, tuple | list) or len(player) != 2 or player[0] not in range(len(SIDES)):
         raise ValueError(f"a shape's player is a pair (side, player), not {player!r:.40}")
     return int(player[0]), int(player[1])
 

@@ -34,7 +34,7 @@ class BotMatches:
 
     def __init__(self, engine: Engine, seed: int, episodes: int) -> None:
         self._engine, self._episodes = engine, episodes
-        self._starts = episode_starts(seed, episodes, engine.symmetric)
+        self._starts = episode_starts(seed, episodes, rotations=engine.rotations)
         self._time_outs: Counter[tuple[str, str]] = Counter()
 
     def play(self, pair: Sequence[Entrant]) -> BotMatch:
@@ -59,7 +59,7 @@ class BotMatches:
                 parts += play_matches(self._engine, [lineup], [self._starts[:, counter.traced :]])
             except BotError as error:
                 raise error.in_episode(counter.traced + (error.episode or 0)) from None
-        return BotMatch(Results.of_episodes(np.hstack(parts)), counter.count(), [])
+        return BotMatch(Results.of_episodes(np.hstack(parts), self._engine.result_rows), counter.count(), [])
 
     def _tried_alone(self, pair: Sequence[Entrant], seat: int) -> dict[int, Forfeit]:
         """A broken bot must not win because its opponent broke first, so it has to last a match against `random`."""

@@ -72,6 +72,7 @@ def league(
     given |= {"episodes": episodes, "bot_seconds": bot_seconds, "bot_megabytes": bot_megabytes, "record": record}
     settings = validated(_Settings, given, "Settings")
     engine, seed, threads = engine_of(game, options), given_or_drawn(seed), thread_count(threads)
+    engine.need_two_sides("A league")
     folder = None if out is None else Path(out)
     entries: Any = [entrants] if is_competitor(entrants) else entrants
     limits = Limits(settings.bot_seconds, settings.bot_megabytes)

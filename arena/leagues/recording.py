@@ -15,7 +15,6 @@ from arena.matches.engine import Engine
 from arena.matches.episode import Episode
 from arena.matches.players import PlayerLike
 from arena.matches.recordings import record
-from arena.matches.rules import WINS
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import stepper_for
 from arena.pages.player import pack
@@ -88,6 +87,7 @@ def _telling_episode(league: League, engine: Engine, lineup: Sequence[PlayerLike
     """
     if not engine.game.compiled or not all(isinstance(player, Program) for player in lineup):
         return 0
-    starts = episode_starts(league.seed, min(league.episodes, LANES), engine.symmetric)
+    starts = episode_starts(league.seed, min(league.episodes, LANES), rotations=engine.rotations)
     results = stepper_for(engine, lineup).play(starts)
-    return int(np.argmax(results[WINS] - results[WINS + 1] == np.sign(match.wins_a - match.wins_b)))
+    wins_a, wins_b = results[engine.result_rows.wins]
+    return int(np.argmax(wins_a - wins_b == np.sign(match.wins_a - match.wins_b)))

@@ -10,7 +10,7 @@ from arena.gp.primitives import VECTOR
 from arena.lanes.memory import ArrayMemory, PlainMemory, allocate
 from arena.lanes.operations import LANES
 from arena.matches.engine import Engine
-from arena.matches.rules import ALIVE, RESULT_COUNT, RESULTS
+from arena.matches.rules import ALIVE
 from arena.matches.seats import LEGAL
 
 
@@ -30,7 +30,6 @@ class Batch:
         self.addresses = self.rows.ctypes.data + self.rows.strides[0] * np.array(firsts[:-1], np.intp)
         self.address = self.addresses.ctypes.data
         """What a compiled kernel takes: the place of the table of the memories' addresses."""
-        self.results = self.world.rows[RESULTS : RESULTS + RESULT_COUNT].view(np.float32)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Addresses, alignment and views do not survive a copy, so the copy is laid out anew and then filled."""

@@ -14,7 +14,7 @@ from arena.lanes.operations import LANES
 from arena.lanes.threads import share, take_next
 from arena.matches.batches import Batch
 from arena.matches.engine import Engine
-from arena.matches.rules import OVERFLOW, RESULT_COUNT, RESULTS, START_ROWS
+from arena.matches.rules import OVERFLOW, START_ROWS
 
 # Columns of the table of addresses. From _NOISE on, the kernel that draws each kind of noise, or 0 if it is not read.
 _MACHINE, _PREAMBLE, _BODY, _NOISE = range(4)
@@ -41,8 +41,8 @@ class CompiledLoop:
                 addresses[:, column] = kernel.address * group.contain(seat.language.input_symbol(name))
 
     def play(self, lineups: np.ndarray, starts: np.ndarray, sets: np.ndarray, threads: int) -> np.ndarray:
-        """The sums of the results: (matches, even or odd episodes, RESULT_COUNT). Match m has `starts[sets[m]]`."""
-        totals = np.zeros((len(lineups), 2, RESULT_COUNT))
+        """The sums of the results: (matches, even or odd episodes, result rows). Match m has `starts[sets[m]]`."""
+        totals = np.zeros((len(lineups), 2, self._engine.result_rows.count))
         engine, prepared_for = self._engine, self._engine.prepared_for
         kernels = tuple(kernel.address for kernel in engine.kernels)
         overflowed: list[np.ndarray] = []
@@ -50,7 +50,7 @@ class CompiledLoop:
         def play_some(taken: np.ndarray, quota: int) -> None:
             batch = self._batch()
             calls = np.empty((self._addresses.shape[0] * self._addresses.shape[2], 3), np.intp)
-            memory = batch.addresses, batch.world.rows, batch.results
+            memory = batch.addresses, batch.world.rows, engine.results_in(batch.world.rows)
             _play(kernels, self._addresses, lineups, starts, sets, taken, quota, *memory, calls, totals)
             if engine.guarded:
                 world = batch.world.rows
@@ -102,7 +102,7 @@ def _play(
         own_starts = starts[sets[match]]
         for first in range(0, own_starts.shape[1], LANES):
             episodes = min(LANES, own_starts.shape[1] - first)
-            for row in range(RESULTS):
+            for row in range(OVERFLOW):
                 for lane in range(LANES):
                     world[row, lane] = own_starts[row, first + lane] if row < START_ROWS and lane < episodes else 0
             call(start, batch, 0, 0)
@@ -113,7 +113,7 @@ def _play(
                 if call(step, batch, 0, 0) and not call(finish, batch, 0, 0):
                     break
             for lane in range(episodes):
-                for column in range(RESULT_COUNT):
+                for column in range(len(results)):
                     totals[match, lane % 2, column] += results[column, lane]
 
 

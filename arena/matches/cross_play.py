@@ -77,6 +77,7 @@ def cross_play(
     In a two-role game the rows take the first role, unless they or the columns fit only the other way round.
     """
     engine, seed = engine_of(game, options), given_or_drawn(seed)
+    engine.need_two_sides("Cross-play")
     rows, columns = _listed(rows, "rows"), _listed(columns, "columns")
     if len(rows) * len(columns) > MAX_MATCHES:
         raise ArenaError(f"{len(rows):,} rows by {len(columns):,} columns is over the limit of {MAX_MATCHES:,} cells.")

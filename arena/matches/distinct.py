@@ -16,7 +16,7 @@ import numpy as np
 from arena.gp.programs import Programs
 from arena.matches.engine import Engine
 from arena.matches.players import IdlePlayer, PlayerLike
-from arena.matches.rules import ALIVE, RESULT_COUNT, RESULTS, SWAPPED
+from arena.matches.rules import ALIVE, RESULTS, ROTATION
 from arena.matches.seats import Seat
 from arena.matches.starts import Seed, episode_starts
 from arena.matches.states import StateRows
@@ -49,20 +49,22 @@ def distinct_episodes(
     engine: Engine, programs: Sequence[Programs], pairs: np.ndarray, seed: Seed, episodes: int
 ) -> np.ndarray:
     """A count for each of the matches that a `Runner` of these programs would play."""
-    starts = episode_starts(seed, min(episodes, _limit(engine)), engine.symmetric)
-    first, second = programs[0], programs[-1]
+    starts = episode_starts(seed, min(episodes, _limit(engine)), rotations=engine.rotations)
+    rosters = engine.for_each_seat(programs)
     counts = np.full(len(pairs), episodes)
-    if not len(pairs) or _starts_all_differ(engine, [first[0], second[0]], starts):
+    if not len(pairs) or _starts_all_differ(engine, [roster[0] for roster in rosters], starts):
         return counts
 
-    noisy_a = _reads_noise(engine.seats[0], first)[pairs[:, 0]]
-    noisy_b = _reads_noise(engine.seats[1], second)[pairs[:, 1]]
+    def players(lineup: np.ndarray) -> list[PlayerLike]:
+        return [roster[index] for roster, index in zip(rosters, lineup)]
+
+    noisy = [_reads_noise(seat, roster)[column] for seat, roster, column in zip(engine.seats, rosters, pairs.T)]
     # Matches are alike if the same sides use noise. Those that are not traced take the median of their kind.
-    kinds = 2 * noisy_a + noisy_b
+    kinds = np.packbits(noisy, axis=0)[0]
     for kind in np.unique(kinds):
         alike = np.flatnonzero(kinds == kind)
         traced = np.random.default_rng(0).permutation(alike)[:_TRACED_MATCHES]
-        found = [_count(_trace(engine, [first[a], second[b]], starts), episodes) for a, b in pairs[traced]]
+        found = [_count(_trace(engine, players(lineup), starts), episodes) for lineup in pairs[traced]]
         counts[alike] = np.median(found)
         counts[traced] = found
     return counts
@@ -131,7 +133,7 @@ def _trace(engine: Engine, programs: Sequence[PlayerLike], starts: np.ndarray, o
 
 def _trace_block(stepper: Stepper, only_starts: bool) -> _Hashes:
     world = stepper.memories[0].rows
-    start = _state_hash(stepper) * _MULTIPLIER + world[SWAPPED]
+    start = _state_hash(stepper) * _MULTIPLIER + world[ROTATION]
     states, answers = start, np.zeros_like(start)
     if only_starts:
         return _Hashes(start, states, answers)
@@ -142,13 +144,13 @@ def _trace_block(stepper: Stepper, only_starts: bool) -> _Hashes:
         answers = np.where(alive, answers * _MULTIPLIER + _answers_hash(stepper), answers)
         playing = stepper.advance()
         states = np.where(alive, states * _MULTIPLIER + _state_hash(stepper), states)
-    return _Hashes(start, states * _MULTIPLIER + _rows_hash(world[RESULTS : RESULTS + RESULT_COUNT]), answers)
+    return _Hashes(start, states * _MULTIPLIER + _rows_hash(stepper.results.view(np.int32)), answers)
 
 
 def _state_hash(stepper: Stepper) -> np.ndarray:
     if isinstance(states := stepper.engine.states, StateRows):
         # The rows from `needs_row` on are the engine's notes, which depend on what it has played before.
-        return _rows_hash(stepper.memories[0].rows[RESULTS + RESULT_COUNT : states.needs_row])
+        return _rows_hash(stepper.memories[0].rows[RESULTS + len(stepper.results) : states.needs_row])
     content = io.BytesIO()
     try:
         _StatePickler(content).dump(stepper.state())

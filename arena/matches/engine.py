@@ -21,7 +21,7 @@ from arena.lanes.native import Native, compile_table_kernel
 from arena.lanes.overflow import line_of
 from arena.matches.audit import audit, refuse
 from arena.matches.plain_primitives import PlainPrimitive
-from arena.matches.rules import OVERFLOW, Rules
+from arena.matches.rules import OVERFLOW, RESULTS, Rules
 from arena.matches.states import StateRows
 
 T = TypeVar("T")
@@ -70,6 +70,20 @@ class Engine(Rules):
             raise ArenaError(f"{self.game.name} has no role '{role}'. {suggest(role, names)}")
         return names.index(role)
 
+    def need_two_sides(self, what: str) -> None:
+        if self.sides != 2:
+            raise ArenaError(f"{what} is for games of two sides, and {self.game.name} has {self.sides}.")
+
+    def need_a_player_a_side(self, count: int) -> None:
+        if count != self.sides:
+            takes = "a strategy" if self.sides == 1 else f"{self.sides} strategies, one for each side"
+            order = "" if self.symmetric else f" ({', '.join(role.name for role in self.roles)})"
+            raise ArenaError(f"{self.game.name} takes {takes}{order}, not {count}. Any side can be played by `random`.")
+
+    def whole_rotations(self, episodes: int) -> int:
+        """The most episodes, up to so many, in which each seat plays each side equally often; at least one round."""
+        return max(episodes // self.rotations, 1) * self.rotations
+
     def for_each_seat(self, by_role: Sequence[T]) -> list[T]:
         """With one role, all the seats may share one item."""
         return list(by_role) * (len(self.seats) // len(by_role))
@@ -98,6 +112,10 @@ class Engine(Rules):
         """Have `kernels` suit the whole numbers that a world has come to hold."""
         if isinstance(self.states, StateRows):
             self.states.prepare(world)
+
+    def results_in(self, world: np.ndarray) -> np.ndarray:
+        """A view of the `result_rows` of a world, or of each of a stack of worlds."""
+        return world[..., RESULTS : RESULTS + self.result_rows.count, :].view(np.float32)
 
     def check_overflow(self, world: np.ndarray) -> None:
         if self.guarded and (code := int(world[OVERFLOW].max())):

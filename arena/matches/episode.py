@@ -13,7 +13,7 @@ from arena.lanes.value import Number
 from arena.matches.batches import SeatView
 from arena.matches.engine import Engine
 from arena.matches.players import PlayerLike, SteeredPlayer
-from arena.matches.rules import SIDES, SWAPPED, WINS
+from arena.matches.rules import ROTATION
 from arena.matches.seats import LEGAL
 from arena.matches.starts import Seed, episode_starts
 from arena.matches.steppers import stepper_for
@@ -58,15 +58,15 @@ class StepSnapshot:
 
 
 class Episode(StepSnapshot):
-    """Episode number `index` of the match that a line-up of A and B plays under `seed`, exactly as it is scored there.
+    """Episode number `index` of the match that a line-up plays under `seed`, exactly as it is scored there.
 
-    All that it reports is by side. `swapped` says that A is on side 1.
+    All that it reports is by side. `rotation` is the side of the line-up's first player.
     """
 
     def __init__(self, engine: Engine, lineup: Sequence[PlayerLike], seed: Seed, index: int = 0) -> None:
         self.lineup = lineup
-        start = episode_starts(seed, index + 1, engine.symmetric)[:, index:]
-        self.swapped = bool(start[SWAPPED, 0])
+        start = episode_starts(seed, index + 1, rotations=engine.rotations)[:, index:]
+        self.rotation = int(start[ROTATION, 0])
         self.clock, self.over = 0, False
         self._stepper = stepper_for(engine, lineup)
         self._look_at_seats()
@@ -93,9 +93,9 @@ class Episode(StepSnapshot):
         """A side's senses as arrays. This episode is the first along their first axis."""
         return self.by_side(self._stepper.views)[side]
 
-    def by_side(self, pair: Sequence[T]) -> tuple[T, T]:
-        """Puts A's and B's in the order of their sides."""
-        return pair[self.swapped], pair[not self.swapped]
+    def by_side(self, of_seats: Sequence[T]) -> tuple[T, ...]:
+        """From the order of the line-up to that of the sides."""
+        return tuple(of_seats[side - self.rotation] for side in range(len(of_seats)))
 
     @property
     def state(self) -> Any:
@@ -107,12 +107,12 @@ class Episode(StepSnapshot):
         return self.state
 
     @property
-    def scores(self) -> tuple[float, float]:
-        return self._pair(self.game.score)
+    def scores(self) -> tuple[float, ...]:
+        return self._numbers(self.game.score)
 
     @property
-    def scoreboard(self) -> tuple[float, float]:
-        return self._pair(self.game.scoreboard)
+    def scoreboard(self) -> tuple[float, ...]:
+        return self._numbers(self.game.scoreboard)
 
     @property
     def scoreboard_text(self) -> str:
@@ -125,8 +125,8 @@ class Episode(StepSnapshot):
     @property
     def winner(self) -> int | None:
         """The side that has won; None for a draw, or before the end."""
-        wins = self._stepper.results[WINS : WINS + SIDES, 0]
-        return int(wins.argmax()) ^ self.swapped if wins.any() else None
+        wins = self._stepper.results[self.engine.result_rows.wins, 0]
+        return (int(wins.argmax()) + self.rotation) % len(wins) if wins.any() else None
 
     @property
     def turn(self) -> int | None:
@@ -164,7 +164,9 @@ class Episode(StepSnapshot):
         """Bring the senses up to the final state. Nobody acts on it, so `advance` leaves them a step behind."""
         self._stepper.sense()
 
-    def _pair(self, method: Callable[[Any], Sequence[Number]]) -> tuple[float, float]:
+    def _numbers(self, method: Callable[[Any], Sequence[Number]]) -> tuple[float, ...]:
         with blame(self.game.path):
-            first, second = method(self._seen)
-            return float(first), float(second)
+            numbers = tuple(map(float, method(self._seen)))
+            if len(numbers) != self.engine.sides:
+                raise ValueError(f"{method.__name__}() must return a number for each side, not {len(numbers)}")
+            return numbers

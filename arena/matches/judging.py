@@ -15,7 +15,6 @@ from arena.gp.programs import Program
 from arena.lanes.value import Value
 from arena.matches.engine import Engine
 from arena.matches.finding import baselines
-from arena.matches.rules import SCORES, STEPS
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import stepper_for
 
@@ -70,9 +69,9 @@ def from_play(engine: Engine) -> Judgement:
     lineups, block = _lineups(engine), 0
     while (len(scores) < _EPISODES or block < len(lineups)) and (steps < most_steps or len(scores) < 2):
         stepper = stepper_for(engine, lineups[block % len(lineups)])
-        results = stepper.play(episode_starts((0, block), stepper.width, symmetric=False))
-        scores = np.vstack([scores, results[SCORES : SCORES + len(engine.seats)].T])
-        steps, block = steps + int(results[STEPS].sum()), block + 1
+        results = stepper.play(episode_starts((0, block), stepper.width))
+        scores = np.vstack([scores, results[engine.result_rows.scores].T])
+        steps, block = steps + int(results[engine.result_rows.steps].sum()), block + 1
         if all_can_gain(scores):
             return Judgement("score", "its sides can gain together")
     if _shares_one_score(engine):

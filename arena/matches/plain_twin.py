@@ -164,7 +164,7 @@ def _outcome(rules: Rules, moment: Moment, is_plain: bool = False) -> dict[str, 
     note("After step(), state", game.step(current(), deepcopy(moment.actions), Random(moment.key, 0)))
     state = deepcopy(moment.state) if is_plain else None
     ended = current()
-    for method in ("score", "shaping", "lead"):
+    for method in ("score", "shaping", "lead") if rules.sides == 2 else ("score", "shaping"):
         note(f"{method}()", getattr(game, method)(ended))
     return numbers
 

@@ -16,7 +16,7 @@ View = tuple[float, float, float, float]
 class Frame:
     step: int
     shapes: tuple[Shape, ...]
-    scoreboard: tuple[float, float]
+    scoreboard: tuple[float, ...]
     over: bool = False
     winner: int | None = None
     scoreboard_text: str = ""
@@ -25,10 +25,10 @@ class Frame:
 
 @dataclass(frozen=True)
 class Recording:
-    """Pairs are by side."""
+    """Names and notes are by side."""
 
-    names: tuple[str, str]
-    notes: tuple[str, str]
+    names: tuple[str, ...]
+    notes: tuple[str, ...]
     """A few words under each name."""
     view: View
     pace: float
@@ -49,7 +49,7 @@ class Recording:
 
 
 def record(episode: Episode, names: Sequence[str], notes: Sequence[str] | None = None) -> Recording:
-    """`names` and `notes` are A's and B's. The episode is played as its frames are read."""
+    """`names` and `notes` are in the order of the line-up. The episode is played as its frames are read."""
     game, engine = episode.game, episode.engine
     notes = notes or ["" if engine.symmetric else seat.role.name for seat in engine.seats]
     with blame(game.path):
@@ -62,8 +62,8 @@ def _frames(episode: Episode) -> Iterator[Frame]:
     before: tuple[Shape, ...] = ()
     while True:
         before = tuple(episode.shapes(before))
-        first, second = (score if math.isfinite(score) else 0.0 for score in episode.scoreboard)
-        yield Frame(episode.clock, before, (first, second), episode.over, episode.winner, episode.scoreboard_text)
+        scores = tuple(score if math.isfinite(score) else 0.0 for score in episode.scoreboard)
+        yield Frame(episode.clock, before, scores, episode.over, episode.winner, episode.scoreboard_text)
         if episode.over:
             return
         episode.advance()

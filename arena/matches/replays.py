@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from operator import attrgetter, sub
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from types import GenericAlias
+from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from arena.errors import ArenaError
-from arena.game.interface import MAX_STEPS
+from arena.game.interface import MAX_SIDES, MAX_STEPS
 from arena.game.shapes import KINDS, Line, Shape, plain
 from arena.matches.recordings import Frame, Recording, View
 from arena.store.files import check_format, replacing
@@ -36,6 +37,7 @@ _Count = Annotated[int, Field(ge=0, le=MAX_SHAPES)]
 _Whole = Annotated[int, Field(gt=-(2**80), lt=2**80)]
 _Changes = Annotated[list[Annotated[list[_Whole], Field(max_length=6, fail_fast=True)]], Field(fail_fast=True)]
 _Words = Annotated[str, Field(max_length=1000)]
+_Frame = TypeVar("_Frame")
 
 
 class _Stored(BaseModel):
@@ -46,20 +48,29 @@ class Heading(_Stored):
     game: _Words
     seed: int
     episodes: int = Field(ge=1, le=MAX_EPISODES)
+    sides: int = Field(2, ge=1, le=MAX_SIDES)
 
 
-class _Episode(_Stored):
-    names: tuple[_Words, _Words]
-    notes: tuple[_Words, _Words]
+class _Episode(_Stored, Generic[_Frame]):
+    names: tuple[_Words, ...] = Field(max_length=MAX_SIDES, fail_fast=True)
+    notes: tuple[_Words, ...] = Field(max_length=MAX_SIDES, fail_fast=True)
     view: View
     pace: float
-    winner: Literal[0, 1] | None
+    winner: int | None
     looks: list[dict[str, Any]] = Field(fail_fast=True)
     """Shapes without their places."""
-    frames: list[tuple[float, float, _Count, _Changes]] = Field(min_length=1, max_length=MAX_STEPS + 1, fail_fast=True)
+    frames: list[_Frame] = Field(min_length=1, max_length=MAX_STEPS + 1, fail_fast=True)
     """The scoreboard, the number of shapes, and for each that changed: its index, its look and how far it moved."""
     scoreboard_texts: dict[_Count, _Words] = {}
     """By the step from which each is shown. Format 1 has none."""
+
+
+def _read_episode(line: bytes, sides: int) -> _Episode[Any]:
+    frame = GenericAlias(tuple, (*[float] * sides, _Count, _Changes))
+    episode = _Episode[frame].model_validate_json(line)  # type: ignore[valid-type]
+    if not len(episode.names) == len(episode.notes) == sides or episode.winner not in (None, *range(sides)):
+        raise ValueError("the episode has other sides than the heading")
+    return episode
 
 
 def _place_names(shape: Shape) -> tuple[str, ...]:
@@ -75,7 +86,9 @@ def _unit(view: View) -> float:
     return max(view[2] - view[0], view[3] - view[1]) / GRID
 
 
-def write_replay(path: Path, game: str, seed: int, episodes: int, recordings: Iterable[Recording]) -> None:
+def write_replay(
+    path: Path, game: str, seed: int, episodes: int, recordings: Iterable[Recording], sides: int = 2
+) -> None:
     def check(size: int, limit: int, what: str) -> None:
         if size > limit:
             raise ArenaError(f"A replay's limit is {limit:,} {what}. Record fewer or shorter episodes.")
@@ -84,10 +97,11 @@ def write_replay(path: Path, game: str, seed: int, episodes: int, recordings: It
     with replacing(path) as file:
         file.write(b"arena replay %d\n" % FORMAT)
         with lzma.open(file, "wb") as packed:
-            packed.write(Heading(game=game, seed=seed, episodes=episodes).model_dump_json().encode() + b"\n")
+            heading = Heading(game=game, seed=seed, episodes=episodes, sides=sides)
+            packed.write(heading.model_dump_json(exclude_defaults=True).encode() + b"\n")
             for episode in map(encode_episode, recordings):
                 line = json.dumps(episode, separators=(",", ":")).encode() + b"\n"
-                check(sum(frame[2] for frame in episode["frames"]), MAX_SHAPES, "shapes an episode")
+                check(sum(frame[-2] for frame in episode["frames"]), MAX_SHAPES, "shapes an episode")
                 check(len(line), MAX_EPISODE_BYTES, "bytes an episode")
                 packed.write(line)
                 check(packed.tell(), MAX_UNPACKED_BYTES, "bytes before compression")
@@ -151,21 +165,21 @@ class Replay:
 
     def recording(self, index: int) -> Recording:
         try:
-            episode = _Episode.model_validate_json(self._lines[index])
+            episode = _read_episode(self._lines[index], self.heading.sides)
             recording = Recording(episode.names, episode.notes, episode.view, episode.pace, self._frames(episode))
         except ValueError:
             raise self._damaged() from None
-        self._limit(sum(frame[2] for frame in episode.frames), MAX_SHAPES, "shapes an episode")
+        self._limit(sum(frame[-2] for frame in episode.frames), MAX_SHAPES, "shapes an episode")
         return recording
 
-    def _frames(self, episode: _Episode) -> Iterator[Frame]:
+    def _frames(self, episode: _Episode[Any]) -> Iterator[Frame]:
         unit = _unit(episode.view)
         shapes: dict[int, Shape] = {}
         places: dict[int, list[int]] = {}
         text = ""
         try:
             looks = dict(enumerate(map(_shape_of, episode.looks)))
-            for step, (first, second, count, changes) in enumerate(episode.frames):
+            for step, (*scores, count, changes) in enumerate(episode.frames):
                 for index, look, *moves in changes:
                     place = places.setdefault(index, [0] * 4)
                     for axis, move in enumerate(moves):
@@ -176,7 +190,7 @@ class Replay:
                 over = step == len(episode.frames) - 1
                 shown = tuple(shapes[index] for index in range(count))
                 text = episode.scoreboard_texts.get(step, text)
-                yield Frame(step, shown, (first, second), over, episode.winner if over else None, text)
+                yield Frame(step, shown, tuple(scores), over, episode.winner if over else None, text)
         except (ValueError, TypeError, LookupError, OverflowError):
             raise self._damaged() from None
 

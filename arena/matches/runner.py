@@ -12,7 +12,7 @@ from arena.lanes.threads import end_with_parent
 from arena.matches.compiled_loop import CompiledLoop
 from arena.matches.engine import Engine
 from arena.matches.players import PlayerLike
-from arena.matches.rules import FITNESS, RESULT_COUNT, SCORES, SIDES, STEPS, WINS
+from arena.matches.result_rows import ResultRows
 from arena.matches.starts import Seed, sets_of_starts
 from arena.matches.stepwise import play_match, play_matches
 
@@ -33,17 +33,20 @@ class Results:
     """Means with shaping."""
     wins: np.ndarray
     steps: np.ndarray
+    points: np.ndarray | None = None
+    """With more than two sides: the rivals outscored over all the episodes, with half for each that was level."""
 
     @classmethod
-    def of_totals(cls, totals: np.ndarray, episodes: int) -> "Results":
+    def of_totals(cls, totals: np.ndarray, episodes: int, rows: ResultRows) -> "Results":
         sums = totals[:, 0] + totals[:, 1]
-        scores, fitness, wins = (sums[:, column : column + SIDES] for column in (SCORES, FITNESS, WINS))
-        return cls(episodes, scores / episodes, fitness / episodes, wins.astype(int), sums[:, STEPS].astype(int))
+        scores, fitness = sums[:, rows.scores] / episodes, sums[:, rows.fitness] / episodes
+        wins, steps = sums[:, rows.wins].astype(int), sums[:, rows.steps].astype(int)
+        return cls(episodes, scores, fitness, wins, steps, sums[:, rows.points] if rows.sides > 2 else None)
 
     @classmethod
-    def of_episodes(cls, results: np.ndarray) -> "Results":
-        """One match, from its episodes' results: (RESULT_COUNT, episodes)."""
-        return cls.of_totals(np.array([_summed(results)]), results.shape[1])
+    def of_episodes(cls, results: np.ndarray, rows: ResultRows) -> "Results":
+        """One match, from its episodes' results: (result rows, episodes)."""
+        return cls.of_totals(np.array([_summed(results)]), results.shape[1], rows)
 
     @property
     def draws(self) -> np.ndarray:
@@ -51,7 +54,9 @@ class Results:
 
     @property
     def success(self) -> np.ndarray:
-        """Shares of episodes won, with a draw as half."""
+        """Shares of episodes won, with a draw as half. With more sides it goes by placings, from 0 for last to 1."""
+        if self.points is not None:
+            return self.points / (self.episodes * (self.points.shape[1] - 1))
         return (self.wins + self.draws[:, None] / 2) / self.episodes
 
 
@@ -75,14 +80,14 @@ class Runner:
         `starts` has, for each match, the number from 0 of its set of starts. By default all have set 0. A match's
         result depends on nothing else but the seed, so the order of the matches changes nothing.
         """
-        lineups = np.ascontiguousarray(lineups, np.int64).reshape(-1, SIDES)
+        lineups = np.ascontiguousarray(lineups, np.int64).reshape(-1, self.engine.sides)
         if ((lineups < 0) | (lineups >= self._sizes)).any():
             raise IndexError("a line-up names a player that is not there")
         sets = np.zeros(len(lineups), np.int64) if starts is None else np.ascontiguousarray(starts, np.int64)
         if starts is not None and (sets.shape != (len(lineups),) or (sets < 0).any()):
             raise IndexError("each match needs the number of a set of starts, from 0 up")
-        drawn = sets_of_starts(seed, episodes, self.engine.symmetric, 1 + int(sets.max(initial=0)))
-        return Results.of_totals(self._totals(lineups, drawn, sets), episodes)
+        drawn = sets_of_starts(seed, episodes, 1 + int(sets.max(initial=0)), rotations=self.engine.rotations)
+        return Results.of_totals(self._totals(lineups, drawn, sets), episodes, self.engine.result_rows)
 
     def _totals(self, lineups: np.ndarray, starts: np.ndarray, sets: np.ndarray) -> np.ndarray:
         """Even and odd episodes are summed apart, so that both ends of a mirrored match round alike."""
@@ -94,7 +99,7 @@ class Runner:
                 return self._loop.play(programs, starts, sets, self.threads)
             return self._play_on_workers(lineups, starts, sets)
         all_strategies = (programs != _NO_PROGRAM).all(axis=1)
-        totals = np.empty((len(lineups), 2, RESULT_COUNT))
+        totals = np.empty((len(lineups), 2, self.engine.result_rows.count))
         totals[all_strategies] = self._totals(lineups[all_strategies], starts, sets[all_strategies])
         others = np.flatnonzero(~all_strategies)  # played on this thread, as such players may hold anything
         players, own_starts = [self._players(lineups[match]) for match in others], [starts[sets[m]] for m in others]
@@ -112,7 +117,7 @@ class Runner:
         matches = zip(map(self._players, lineups), sets)
         jobs = (delayed(_play_stepwise)(self.engine, players, starts[number]) for players, number in matches)
         parallel = Parallel(workers, initializer=end_with_parent, initargs=(os.getpid(),))
-        return np.reshape(parallel(jobs), (-1, 2, RESULT_COUNT))
+        return np.reshape(parallel(jobs), (-1, 2, self.engine.result_rows.count))
 
 
 def _strategies_in(roster: Roster) -> tuple[Programs, np.ndarray]:

@@ -41,7 +41,7 @@ class Stepper(ABC):
 
     @property
     def results(self) -> np.ndarray:
-        return self.batch.results
+        return self.engine.results_in(self.batch.world.rows)
 
     def begin(self, starts: np.ndarray) -> None:
         world = self.batch.world.rows
@@ -65,7 +65,7 @@ class Stepper(ABC):
         return self._run("finish") if self._run("step") else True
 
     def play(self, starts: np.ndarray) -> np.ndarray:
-        """Play any number of episodes to their ends: float32 (RESULT_COUNT, episodes)."""
+        """Play any number of episodes to their ends: float32 (result rows, episodes)."""
         blocks = []
         for first in range(0, starts.shape[1], self.width):
             self.begin(starts[:, first : first + self.width])

@@ -23,12 +23,12 @@ PlayBlock = Callable[[Stepper, np.ndarray, int], np.ndarray]
 
 
 def play_matches(engine: Engine, lineups: Sequence[Lineup], starts: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """For each match, float32 (RESULT_COUNT, episodes). Strategies that meet the same wide player meet it together."""
+    """For each match, float32 (result rows, episodes). Strategies that meet the same wide player meet it together."""
     groups: dict[tuple[int, int], list[int]] = defaultdict(list)
     results: dict[int, np.ndarray] = {}
     for match, lineup in enumerate(lineups):
         seats = [seat for seat, player in enumerate(lineup) if isinstance(player, Player)]
-        if len(seats) == 1 and engine.game.compiled and _widest(lineup) > LANES:
+        if len(seats) == 1 and engine.sides == 2 and engine.game.compiled and _widest(lineup) > LANES:
             groups[seats[0], id(lineup[seats[0]])].append(match)
     for (seat, _), matches in groups.items():
         together = _play_together(engine, seat, [lineups[m] for m in matches], [starts[m] for m in matches])

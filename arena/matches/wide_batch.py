@@ -23,14 +23,14 @@ from arena.lanes.operations import LANES
 from arena.matches.batches import Batch, SeatView
 from arena.matches.engine import Engine
 from arena.matches.players import Player
-from arena.matches.rules import CLOCK, RESULT_COUNT, RESULTS, START_ROWS
+from arena.matches.rules import CLOCK, START_ROWS
 from arena.matches.seats import LEGAL, Seat
 
 
 def play_wide(
     engine: Engine, player: Player, seat: int, programs: Sequence[Program], starts: Sequence[np.ndarray]
 ) -> list[np.ndarray]:
-    """For each block, give a program and up to 16 starts, and get (RESULT_COUNT, episodes).
+    """For each block, give a program and up to 16 starts, and get (result rows, episodes).
 
     `player` is already seated at `seat` of `engine`, which has all the memory that the programs need.
     """
@@ -43,7 +43,7 @@ def play_wide(
         engine.prepare(worlds)
         if engine.prepared_for == prepared_for:  # or else these kernels could have missed an overflow
             engine.check_overflow(worlds)
-            results = blocks.rows[:, RESULTS : RESULTS + RESULT_COUNT].view(np.float32)
+            results = engine.results_in(blocks.rows)
             return [of_block[:, : own.shape[1]] for of_block, own in zip(results, starts)]
 
 

@@ -28,11 +28,11 @@ def write_png(pictures: Pictures, file: IO[bytes]) -> None:
     image_of(next(pictures)).save(file, "PNG")
 
 
-def write_gif(pictures: Pictures, file: IO[bytes], rate: int) -> None:
+def write_gif(pictures: Pictures, file: IO[bytes], rate: int, sides: int = 2) -> None:
     """Each frame stores only the pixels that changed. FFmpeg writes the same file, but more slowly."""
     images = map(image_of, pictures)
     first = next(images)
-    palette, before = _palette(first), None
+    palette, before = _palette(first, sides), None
     for number, image in enumerate(chain([first], images)):
         frame = image.quantize(palette=palette, dither=Image.Dither.NONE)
         now, corner = np.asarray(frame), (0, 0)
@@ -57,11 +57,12 @@ def _changes(before: np.ndarray, now: np.ndarray) -> tuple[Image.Image, tuple[in
     return Image.fromarray(np.where(changed[patch], now[patch], _UNCHANGED)), (left, top)
 
 
-def _palette(first: Image.Image) -> Image.Image:
+def _palette(first: Image.Image, sides: int) -> Image.Image:
     """The first picture's colours, the shades of trails and words to come, and a coarse cube for all else."""
-    inks, grounds = (*SIDES, TEXT, ACCENT), (NAMED["field"], BACKGROUND)
+    inks, grounds = (*SIDES[: max(sides, 2)], TEXT, ACCENT), (NAMED["field"], BACKGROUND)
+    steps = 8 if sides <= 4 else 4  # to leave room for the picture's own colours
     colours: list[tuple[int, ...]]
-    colours = [mix(ground, ink, step / 8) for ground in grounds for ink in inks for step in range(9)]
+    colours = [mix(ground, ink, step / steps) for ground in grounds for ink in inks for step in range(steps + 1)]
     colours += [*NAMED.values(), MUTED, *product((0, 85, 170, 255), repeat=3)]
     own = first.quantize(_UNCHANGED - len(colours), Image.Quantize.MAXCOVERAGE).getpalette() or []
     values = [*chain.from_iterable(colours), *own]

@@ -69,12 +69,12 @@ def draw_shape(surface: Surface, camera: Camera, shape: Shape) -> None:
 
 
 def draw_player(surface: Surface, centre: Vector2, radius: float, disc: Disc) -> None:
-    """Side 1 wears a ring, so the sides differ even with no colour at all."""
+    """Odd sides wear a ring, so that sides differ even with no colour at all."""
     colour, opacity = rgb(disc.colour), disc.opacity
     pen.disc(surface, centre + Vector2(0, min(0.2 * radius, 3)), radius + 1, BACKGROUND, 0.4 * opacity)
     pen.disc(surface, centre, radius, mix(colour, TEXT, 0.5), opacity)
     pen.disc(surface, centre, radius - min(0.12 * radius, 2.5), colour, opacity)
-    if disc.player and disc.player[0] == 1:
+    if disc.player and disc.player[0] % 2:
         pen.disc(surface, centre, 0.5 * radius, mix(colour, BACKGROUND, 0.45), opacity, ring=0.16 * radius)
 
 

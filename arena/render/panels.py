@@ -1,10 +1,12 @@
 """One match as a picture: names, score and clock above the field. Also how several share a window."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pygame import Rect, Surface, Vector2
 
+from arena.game.palette import SIDE_COLOUR_NAMES
 from arena.game.shapes import Disc
 from arena.matches.recordings import Recording
 from arena.render import pen
@@ -14,14 +16,19 @@ from arena.render.theme import ACCENT, BACKGROUND, CARD, FAINT, MUTED, SIDES, TE
 
 _TALLEST, _WIDEST = 0.6, 3.0
 """A view of a more extreme shape is given a panel of this one, which leaves room for the names."""
+_NAMES_A_ROW = 4
 
 
 def _aspect(recording: Recording) -> float:
     return min(max(recording.aspect, _TALLEST), _WIDEST)
 
 
+def _header_rows(recording: Recording) -> int:
+    return math.ceil(len(recording.names) / _NAMES_A_ROW)
+
+
 def _header_height(width: float, recording: Recording) -> int:
-    return round(20 + 0.052 * width / min(_aspect(recording) / 1.3, 1))
+    return round((20 + 0.052 * width / min(_aspect(recording) / 1.3, 1)) * (0.4 + 0.6 * _header_rows(recording)))
 
 
 def panel_height(width: float, recording: Recording) -> int:
@@ -44,8 +51,50 @@ class Panel:
     def draw(self, surface: Surface, moment: Moment) -> None:
         draw_field(surface, self.camera, moment)
         header, frame = self.header, moment.frame
-        unit = header.height / 10
-        upper, lower = header.top + 3.3 * unit, header.top + 7.7 * unit
+        unit = header.height / (4 + 6 * _header_rows(moment.recording))
+        lower = header.bottom - 2.3 * unit
+        if len(frame.scoreboard) == 2:
+            self._draw_pair(surface, moment, unit, lower)
+        else:
+            self._draw_cards(surface, moment, unit)
+        if frame.over and len(frame.scoreboard) > 1:
+            self._draw_result(surface, moment, 2.3 * unit, lower + 0.5 * unit)
+        else:
+            minutes, seconds = divmod(int(frame.step / moment.recording.pace), 60)
+            words = f"{minutes}:{seconds:02}"
+            if frame.scoreboard_text and len(frame.scoreboard) != 2:
+                words = f"{frame.scoreboard_text}    {words}"
+            pen.text(surface, words, 2.1 * unit, MUTED, limit=header.width, center=(header.centerx, lower + 0.2 * unit))
+
+    def side_at(self, pixel: Sequence[float], sides: int) -> int:
+        """The side whose name is nearest."""
+        return min(range(sides), key=lambda side: Vector2(self._card(side, sides).center).distance_to(pixel))
+
+    def _card(self, side: int, sides: int) -> Rect:
+        rows = math.ceil(sides / _NAMES_A_ROW)
+        columns, unit = math.ceil(sides / rows), self.header.height / (4 + 6 * rows)
+        width, (row, column) = self.header.width / max(columns, 2), divmod(side, columns)
+        left = self.header.centerx + (column - columns / 2) * width
+        return Rect(left + 0.3 * unit, self.header.top + (0.4 + 6 * row) * unit, width - 0.6 * unit, 5.4 * unit)
+
+    def _draw_cards(self, surface: Surface, moment: Moment, unit: float) -> None:
+        """A card for each side, with its name over its score and its note."""
+        recording, frame = moment.recording, moment.frame
+        for side, (name, note) in enumerate(zip(recording.names, recording.notes)):
+            card = self._card(side, len(recording.names))
+            pen.pill(surface, card, CARD, unit)
+            x, limit = card.left + unit, card.width - 2 * unit
+            pen.text(surface, name, _fitted(name, 2 * unit, limit), SIDES[side], "bold", limit,
+                     midleft=(x, card.top + 1.5 * unit))  # fmt: skip
+            y, score = card.top + 3.9 * unit, "" if frame.scoreboard_text else score_text(frame.scoreboard[side])
+            colour = ACCENT if _just_scored(moment, side) else TEXT
+            limit -= pen.text(surface, score, 2.2 * unit, colour, "bold", midleft=(x, y)).width + unit
+            pen.text(surface, note, 1.6 * unit, MUTED, limit=limit, midright=(card.right - unit, y))
+
+    def _draw_pair(self, surface: Surface, moment: Moment, unit: float, lower: float) -> None:
+        """Two names, with the score between them."""
+        header, frame = self.header, moment.frame
+        upper = header.top + 3.3 * unit
         draw_scoreboard = self._draw_words if frame.scoreboard_text else self._draw_scores
         reach = draw_scoreboard(surface, moment, unit, upper)
         for side, direction in enumerate((-1, 1)):
@@ -57,11 +106,6 @@ class Panel:
             if not frame.over:
                 note = moment.recording.notes[side]
                 pen.text(surface, note, 2.1 * unit, MUTED, "plain", limit, 1, **{anchor: (x, lower - 0.9 * unit)})
-        if frame.over:
-            self._draw_result(surface, moment, 2.3 * unit, lower + 0.5 * unit)
-        else:
-            minutes, seconds = divmod(int(frame.step / moment.recording.pace), 60)
-            pen.text(surface, f"{minutes}:{seconds:02}", 2.1 * unit, MUTED, center=(header.centerx, lower + 0.2 * unit))
 
     def _draw_scores(self, surface: Surface, moment: Moment, unit: float, y: float) -> float:
         """Returns how far the scoreboard reaches to each side of the middle."""
@@ -94,8 +138,9 @@ class Panel:
     def _draw_result(self, surface: Surface, moment: Moment, size: float, y: float) -> None:
         winner, names = moment.frame.winner, moment.recording.names
         words = "Draw" if winner is None else f"Winner: {names[winner]}"
-        if winner is not None and names[0] == names[1]:
-            words += f" ({moment.recording.notes[winner] or ('blue', 'orange')[winner]})"
+        if winner is not None and names.count(names[winner]) > 1:
+            notes, note = moment.recording.notes, moment.recording.notes[winner]
+            words += f" ({note if notes.count(note) == 1 and note else SIDE_COLOUR_NAMES[winner]})"
         width = min(pen.text_width(words, size, "bold"), self.header.width - 2 * size)
         plate = Rect(0, 0, width + 2 * size, 1.6 * size)
         plate.center = self.header.centerx, round(y)

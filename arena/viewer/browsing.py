@@ -13,7 +13,6 @@ from arena.matches.engine import engine_for
 from arena.matches.finding import baselines
 from arena.matches.game_runs import GameRun
 from arena.matches.given_opponents import Yardsticks
-from arena.matches.rules import SCORES, WINS
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import stepper_for
 from arena.matches.strategies import Strategy
@@ -180,11 +179,13 @@ class RunShow(Show):
         if self._yardsticks.are_slow or not isinstance(self._opponent(), Strategy):
             return 1
         indices = [unswapped(self.engine, number) for number in range(1, _STARTS_COMPARED + 1)]
-        starts = episode_starts(self.seed, indices[-1] + 1, self.engine.symmetric)[:, indices]
+        starts = episode_starts(self.seed, indices[-1] + 1, rotations=self.engine.rotations)[:, indices]
         oddness = np.zeros(len(indices))
         for pair in self._pairings():
             results = stepper_for(self.engine, [strategy.compile(self.engine) for strategy in pair]).play(starts)
-            scores, outcomes = np.nan_to_num(results[SCORES]).astype(float), results[WINS] - results[WINS + 1]
+            rows = self.engine.result_rows
+            scores, wins = np.nan_to_num(results[rows.scores][0]).astype(float), results[rows.wins]
+            outcomes = wins[0] - wins[1:].sum(axis=0)
             oddness += _USUAL_WINNER * (outcomes != np.sort(outcomes)[len(outcomes) // 2])
             oddness += ((scores - scores.mean()) / (scores.std() or 1)) ** 2
         return 1 + int(oddness.argmin())

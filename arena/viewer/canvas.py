@@ -148,7 +148,7 @@ class Canvas:
         """A panel, a side and a player. A name stands for its side's first player."""
         for index, (panel, moment) in enumerate(zip(self.layout.panels, self._moments)):
             if panel.header.collidepoint(pixel):
-                return index, int(pixel[0] > panel.header.centerx), 0
+                return index, panel.side_at(pixel, len(moment.recording.names)), 0
             camera = panel.camera
             gaps = [
                 (camera.pixel(shape.centre).distance_to(pixel) - radius_of(shape) * camera.scale, shape.player)

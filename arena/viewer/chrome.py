@@ -68,7 +68,7 @@ class Chrome:
         scale = track.width / max(playback.length, 1)
         pen.pill(surface, track, RULE)
         pen.pill(surface, Rect(track.topleft, (playback.at * scale, track.height)), MUTED)
-        # Side 0 scores above the bar and side 1 below it, so the marks need no colour to be read.
+        # Even sides score above the bar and odd ones below it, so two sides' marks need no colour to be read.
         marks = {
             (round(step * scale), side)
             for timeline in playback.timelines
@@ -76,8 +76,8 @@ class Chrome:
             if step <= playback.at  # a mark ahead would give the goal away
         }
         for x, side in marks:
-            tip = Vector2(track.left + x, track.centery + (0.4 * size if side else -0.4 * size - 1))
-            base = [tip + Vector2(across, 0.5 if side else -0.5) * size for across in (-0.28, 0.28)]
+            tip = Vector2(track.left + x, track.centery + (0.4 * size if side % 2 else -0.4 * size - 1))
+            base = [tip + Vector2(across, 0.5 if side % 2 else -0.5) * size for across in (-0.28, 0.28)]
             pen.polygon(surface, [tip, *base], SIDES[side])
         pen.disc(surface, (track.left + playback.at * scale, track.centery), 0.5 * size, TEXT)
 

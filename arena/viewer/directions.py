@@ -31,8 +31,9 @@ def _moves(match: Episode, side: int, actions: Mapping[str, Number], steps: int)
     lineup[side] = SteeredPlayer(mates=lineup[side])
     for number in range(1, _TRIALS + 1):
         episode = Episode(match.engine, lineup, 0, unswapped(match.engine, number))
-        if episode.turn == 1 - side:
-            episode.advance()
+        for _ in range(match.engine.sides - 1):
+            if episode.turn not in (None, side) and not episode.over:
+                episode.advance()
         before = _place(episode, side)
         for _ in range(steps):
             if not episode.over:

@@ -28,7 +28,7 @@ def find_show(
     what: GameLike,
     a: CompetitorLike | None = None,
     b: CompetitorLike | None = None,
-    *,
+    *more: CompetitorLike,
     options: Options = None,
     seed: int | None = None,
     threads: int | None = None,
@@ -45,10 +45,13 @@ def find_show(
     place = None if isinstance(what, Game) or a is not None else run_of(what)
     if not place and (view or generations or opponent or role or game):
         raise ArenaError("--view, --generation, --opponent, --role and --game are for watching a run folder.")
-    if a is not None and b is not None:
-        return MatchShow(engine_of(what, options), (a, b), seed, mates)
-    if a is not None or isinstance(what, Game) or (not place and _names_a_game(str(what))):
-        raise ArenaError("A game needs two sides: arena watch GAME A B. `arena games` lists the strategies.")
+    given = [name for name in (a, b, *more) if name is not None]
+    if given:
+        return MatchShow(engine_of(what, options), given, seed, mates)
+    if isinstance(what, Game) or (not place and _names_a_game(str(what))):
+        raise ArenaError(
+            "Each side needs a player: arena watch GAME A B. `arena games` lists the strategies."
+        )
     if options or mates:
         raise ArenaError("--set and --mates are for `arena watch GAME A B`. A run or a replay has its own options.")
     if not place:
@@ -117,6 +120,6 @@ def export_show(
         if kind == ".mp4":
             encoders.write_mp4(film, Path(file.name), fps)
         elif kind == ".gif":
-            encoders.write_gif(film, file, fps)
+            encoders.write_gif(film, file, fps, len(recordings[0].names))
         else:
             encoders.write_png(film, file)

@@ -74,7 +74,7 @@ class Human:
 
     def act(self, episode: Episode) -> bool:
         """Put the human's actions into the episode. False means that the step must wait."""
-        if episode.turn == 1 - self.side:
+        if episode.turn not in (None, self.side):
             self.forget()
             return True
         legal = episode.legal(self.side, self.player)

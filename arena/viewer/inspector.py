@@ -55,7 +55,7 @@ class Inspector:
             )
             return [Section("Recorded", [Row(0, line, None, True) for line in words])]
         step = max(min(step, timeline.last - timeline.over), 0)  # nobody thinks once it is over
-        own_turn = next((past for past in range(step, -1, -1) if timeline.turns[past] != 1 - self.side), step)
+        own_turn = next((past for past in range(step, -1, -1) if timeline.turns[past] in (None, self.side)), step)
         snapshot, written = (
             timeline.snapshots[own_turn],
             _strategy_of(timeline.entry.strategies[self.side], self.player),

@@ -41,7 +41,7 @@ class Timeline:
             self.snapshots.append(self.entry.episode.snapshot())
             self.turns.append(self.entry.episode.turn)
         before, now = self.stills[max(self.last - 1, 0)].frame.scoreboard, self.stills[-1].frame.scoreboard
-        self.gains += [(self.last, side, now[side] - before[side]) for side in (0, 1) if now[side] > before[side]]
+        self.gains += [(self.last, side, new - old) for side, (old, new) in enumerate(zip(before, now)) if new > old]
 
     def scoring_moments(self) -> list[tuple[int, int]]:
         """Steps and sides. Where points trickle in all the time, only rises well above the usual count."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.game.interface import MAX_SIDES
 from arena.matches.competitors import Competitor, CompetitorLike, find_competitor
 from arena.matches.engine import Engine
 from arena.matches.episode import Episode
@@ -48,13 +49,13 @@ def live(
 
 def unswapped(engine: Engine, number: int) -> int:
     """The index of the episode in which A plays start `number` from side 0."""
-    return (number - 1) * (2 if engine.symmetric else 1)
+    return (number - 1) * engine.rotations
 
 
 class Show(ABC):
     title: str
     seed: int
-    episodes: int = MAX_EPISODES // 2
+    episodes: int = MAX_EPISODES // MAX_SIDES
     humans: Sequence[int] = ()
     """The sides that people play."""
 
@@ -80,19 +81,22 @@ class ReplayShow(Show):
 class MatchShow(Show):
     """The episodes that `arena.play` scores under the same seed. A human keeps to one side."""
 
-    def __init__(self, engine: Engine, pair: Sequence[CompetitorLike], seed: int, mates: CompetitorLike | None) -> None:
+    def __init__(
+        self, engine: Engine, given: Sequence[CompetitorLike], seed: int, mates: CompetitorLike | None
+    ) -> None:
+        engine.need_a_player_a_side(len(given))
         self.engine, self.title, self.seed = engine, engine.game.name, seed
-        self.humans = [side for side, name in enumerate(pair) if isinstance(name, str) and name == HUMAN]
+        self.humans = [side for side, name in enumerate(given) if isinstance(name, str) and name == HUMAN]
         self.strategies, self.names, self.notes = [], [], []
         for side, seat in enumerate(engine.seats):
             role, human = seat.role.name, side in self.humans
-            strategy = find_competitor((mates or self._mates(role)) if human else pair[side], engine, role)
+            strategy = find_competitor((mates or self._mates(role)) if human else given[side], engine, role)
             helped = f"with {strategy.name}" if human and seat.role.players > 1 else ""
             self.strategies.append(strategy)
             self.names.append(HUMAN if human else strategy.name)
             self.notes.append(", ".join(filter(None, ["" if engine.symmetric else role, helped])))
-        if len(self.humans) == 2 and (episode := self.entries(1)[0].episode) and episode.turn is None:
-            raise ArenaError(f"Two humans can share only a game of turns, and in {self.title} both sides move at once.")
+        if len(self.humans) > 1 and (episode := self.entries(1)[0].episode) and episode.turn is None:
+            raise ArenaError(f"Two humans can share only a game of turns, and in {self.title} all sides move at once.")
 
     def _mates(self, role: str) -> Strategy:
         """The scripted strategy with the longest program, which is seldom the weakest."""

@@ -111,5 +111,7 @@ class Viewer:
 
     def inspect(self, panel: int, side: int, player: int) -> None:
         episode = self.playback.timelines[panel].entry.episode
+        if side >= len(self.playback.timelines[panel].recording.names):
+            return
         if episode is None or 0 <= player < episode.engine.seats[side].role.players:
             self.inspector = Inspector(panel, side, player)

@@ -33,7 +33,7 @@ def watch(
     what: GameLike,
     a: CompetitorLike | None = None,
     b: CompetitorLike | None = None,
-    *,
+    *more: CompetitorLike,
     options: Options = None,
     seed: int | None = None,
     threads: int | None = None,
@@ -53,7 +53,7 @@ def watch(
     overwrite: bool = False,
     window: bool = False,
 ) -> Watched:
-    """`what` is a replay, a run folder, or a game followed by two strategies, of which one may be "human".
+    """`what` is a replay, a run folder, or a game followed by a strategy or "human" for each side.
 
     `view`, `generations`, `opponent` and `role` are for a run, as are `game`, which replaces its rules, and `trust`,
     which allows the game code that it carries. `export` names a .html, .gif, .mp4 or .png file to write in place of
@@ -61,7 +61,7 @@ def watch(
     cell, unless a human plays or `window` is set.
     """
     check_range("speed", speed, SPEEDS[0], SPEEDS[-1])
-    show = find_show(what, a, b, options=options, seed=seed, threads=threads, mates=mates,
+    show = find_show(what, a, b, *more, options=options, seed=seed, threads=threads, mates=mates,
                      view=view, generations=generations, opponent=opponent, role=role,
                      game=game, trust=trust)  # fmt: skip
     check_range("episode", episode, 1, show.episodes)

@@ -121,13 +121,13 @@ def test_chance_is_seeded_episode_by_episode_and_leaves_the_callers_alone(bot, h
     lineup = [find_competitor(name, engine, "hand").compile(engine) for name in (bot, "stone")]
     np.random.normal()  # noqa: NPY002  (leaves a spare draw)
     before = random.getstate(), repr(np.random.get_state())  # noqa: NPY002
-    (together,) = play_matches(engine, [lineup], [episode_starts(5, 20, True)])
+    (together,) = play_matches(engine, [lineup], [episode_starts(5, 20, rotations=2)])
     assert (random.getstate(), repr(np.random.get_state())) == before  # noqa: NPY002
     alone = []
     for index in range(20):
         episode = Episode(engine, lineup, 5, index)
         episode.advance()
-        alone.append(episode.scores[episode.swapped])
+        alone.append(episode.scores[episode.rotation])
     assert alone == pytest.approx(together[0].tolist()) and len(set(alone)) > 10
 
 
@@ -147,7 +147,7 @@ def test_matches_that_share_a_wide_batch_end_as_they_do_alone(seat):
     )
     bot, *rivals = (find_competitor(one, engine, "player").compile(engine) for one in (Drifter, "random", remembering))
     lineups = [[bot, rival][:: 1 - 2 * seat] for rival in rivals * 2]
-    starts = [episode_starts(seed, episodes, True) for seed, episodes in enumerate((3, 16, 37, 1))]
+    starts = [episode_starts(seed, episodes, rotations=2) for seed, episodes in enumerate((3, 16, 37, 1))]
     for lineup, own, together in zip(lineups, starts, play_matches(engine, lineups, starts)):
         assert np.array_equal(together, play_match(engine, lineup, own))
 

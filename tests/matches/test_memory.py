@@ -81,7 +81,7 @@ def test_every_way_of_playing_agrees():
     pairs = [(0, 1), (2, 3), (3, 4), (4, 0)]
     compiled = Runner(TURNS, [programs]).play(pairs, 5, 4).scores
     assert Runner(engine_of(PlainTurns), [programs]).play(pairs, 5, 4).scores == pytest.approx(compiled, abs=1e-4)
-    starts = episode_starts(5, 4, True)
+    starts = episode_starts(5, 4, rotations=2)
     for (a, b), scores in zip(pairs, compiled):
         lineup = [programs[a], programs[b]]
         on_numpy = NumpyStepper(TURNS, lineup).play(starts)

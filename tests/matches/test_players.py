@@ -70,7 +70,7 @@ def test_a_player_is_reset_for_each_batch_and_has_its_own_memory_in_each_seat(so
         episode = Episode(soccer, [Tiring(), Chaser()], 1, index)
         while not episode.over:
             episode.advance()
-        scores.append(episode.scores[episode.swapped])
+        scores.append(episode.scores[episode.rotation])
     assert np.mean(scores) == whole.scores[0, 0] != 0
 
 

@@ -31,7 +31,7 @@ def test_a_point_that_the_game_changes_in_place_is_followed():
 def test_a_state_loads_as_a_walk_over_its_leaves_gives_it():
     engine = engine_of("soccer")
     stepper = stepper_for(engine, [find_strategy("chaser", engine, "team").compile(engine)] * 2)
-    stepper.play(episode_starts(1, 1, True))
+    stepper.play(episode_starts(1, 1, rotations=2))
     states, memory = engine.states, PlainMemory(stepper.memories[0].rows)
     slow = map_leaves(lambda path, _: memory.read(states.rows[path], states.kinds[path]), "state", states.example)
     assert leaves(stepper.state()) == leaves(slow)

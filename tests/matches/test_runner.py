@@ -7,7 +7,6 @@ from arena.gp.parsing import parse
 from arena.gp.programs import Programs
 from arena.matches.engine import engine_of
 from arena.matches.episode import Episode
-from arena.matches.rules import FITNESS, SCORES, STEPS, WINS
 from arena.matches.runner import Runner
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import CompiledStepper, NumpyStepper
@@ -28,7 +27,7 @@ def test_compiled_and_numpy_agree_bit_for_bit_at_every_step(engine):
     pair = [programs[0][1], programs[-1][2]]
     steppers = NumpyStepper(engine, pair), CompiledStepper(engine, pair)
     for stepper in steppers:
-        stepper.begin(episode_starts(5, 16, engine.symmetric))
+        stepper.begin(episode_starts(5, 16, rotations=engine.rotations))
     for _ in range(40):
         for stepper in steppers:
             stepper.think()
@@ -41,11 +40,11 @@ def test_the_match_loop_adds_up_what_numpy_plays_at_any_width(engine, episodes):
     programs = populations(engine)
     results = Runner(engine, programs).play([(0, 1), (3, 4)], 9, episodes)
     slow = NumpyStepper(engine, [programs[0][3], programs[-1][4]], episodes)
-    totals = slow.play(episode_starts(9, episodes, engine.symmetric)).sum(axis=1, dtype=float)
-    np.testing.assert_allclose(results.scores[1] * episodes, totals[SCORES : SCORES + 2], rtol=1e-12)
-    np.testing.assert_allclose(results.fitness[1] * episodes, totals[FITNESS : FITNESS + 2], rtol=1e-12)
-    assert results.wins[1].tolist() == totals[WINS : WINS + 2].tolist()
-    assert results.steps[1] == totals[STEPS] == 40 * episodes
+    totals = slow.play(episode_starts(9, episodes, rotations=engine.rotations)).sum(axis=1, dtype=float)
+    np.testing.assert_allclose(results.scores[1] * episodes, totals[engine.result_rows.scores], rtol=1e-12)
+    np.testing.assert_allclose(results.fitness[1] * episodes, totals[engine.result_rows.fitness], rtol=1e-12)
+    assert results.wins[1].tolist() == totals[engine.result_rows.wins].tolist()
+    assert results.steps[1] == totals[engine.result_rows.steps] == 40 * episodes
 
 
 def test_noise_is_fresh_for_just_those_that_read_it():
@@ -54,8 +53,8 @@ def test_noise_is_fresh_for_just_those_that_read_it():
     programs = [Programs.of(parse(seat.language, {"move": line}) for line in lines) for seat in engine.seats]
     pairs = [(0, 1), (2, 3), (1, 2), (3, 0)]
     for (a, b), fitness in zip(pairs, Runner(engine, programs).play(pairs, 4, 1).fitness):
-        slow = NumpyStepper(engine, [programs[0][a], programs[1][b]], 1).play(episode_starts(4, 1, False))
-        assert fitness.tolist() == slow[FITNESS : FITNESS + 2, 0].tolist()
+        slow = NumpyStepper(engine, [programs[0][a], programs[1][b]], 1).play(episode_starts(4, 1))
+        assert fitness.tolist() == slow[engine.result_rows.fitness, 0].tolist()
 
 
 def test_threads_and_order_change_nothing(engine):
@@ -80,7 +79,7 @@ def test_an_episode_is_the_one_that_was_scored(engine):
         episode = Episode(engine, [programs[0][5], programs[-1][6]], 3, index)
         while not episode.over:
             episode.advance()
-        scores.append(episode.scores[:: -1 if episode.swapped else 1])
+        scores.append(episode.scores[:: -1 if episode.rotation else 1])
     np.testing.assert_allclose(np.mean(scores, axis=0), Runner(engine, programs).play([(5, 6)], 3, 4).scores[0], 1e-6)
 
 

@@ -77,7 +77,7 @@ def test_a_slanted_line_covers_its_true_area():
     ids=["protanopia", "deuteranopia", "tritanopia"],
 )
 def test_colour_blind_viewers_tell_the_sides_from_each_other_and_the_field(sight):
-    linear = (np.array([*theme.SIDES, theme.NAMED["field"]]) / 255) ** 2.2
+    linear = (np.array([*theme.SIDES[:2], theme.NAMED["field"]]) / 255) ** 2.2
     seen = np.clip(linear @ np.transpose(sight), 0, 1) ** (1 / 2.2)
     assert min(np.linalg.norm(seen[a] - seen[b]) for a, b in [(0, 1), (0, 2), (1, 2)]) > 0.5
 

@@ -15,7 +15,7 @@ from arena.lanes.probe import CodeLine, Probe, probing
 from arena.lanes.structures import leaves
 from arena.lanes.value import is_number, kind_of
 from arena.matches.engine import Engine
-from arena.matches.rules import ALIVE, FITNESS, RESULTS, SCORES
+from arena.matches.rules import ALIVE, RESULTS
 from arena.matches.seats import Seat
 from arena.matches.starts import episode_starts
 from arena.matches.states import StateRows
@@ -58,8 +58,9 @@ class Arithmetic:
                 line = self._line_that_makes(text, stepper, before, lane) if compiled else None
                 field = self.source.line_of(field_of(path))
                 self._report(f"{path} is {text} after step {clock + 1}", label, line or field)
-        for method, row in (("score", SCORES), ("shaping", FITNESS)) if not going else ():
-            if not np.isfinite(stepper.results[row : row + 2]).all():
+        rows = self.engine.result_rows
+        for method, own in (("score", rows.scores), ("shaping", rows.fitness)) if not going else ():
+            if not np.isfinite(stepper.results[own]).all():
                 self._report(f"{method}() is NaN or infinite", label, self.source.line_of(method))
         if compare and compiled and (clock in _COMPARED_STEPS or not going):
             self._compare(stepper, before, alive)
@@ -79,7 +80,7 @@ class Arithmetic:
         def moved(path: str, leaf: Any) -> Any:
             return spot.get(path[-2:], leaf) if is_number(leaf) and kind_of(leaf) == FLOAT else leaf
 
-        stepper.begin(episode_starts(seed, stepper.width, symmetric=False))
+        stepper.begin(episode_starts(seed, stepper.width))
         stepper.think()  # a fault that needs no crowd is reported as such
         states, world = self.engine.states, stepper.memories[0]
         with suppress(TypeError, RecursionError):  # an uncompiled game's state may be anything

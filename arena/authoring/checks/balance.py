@@ -6,7 +6,6 @@ from arena.authoring.checks.findings import Allowance, Cast, Findings
 from arena.authoring.checks.survey import Survey
 from arena.matches.engine import Engine
 from arena.matches.episode import Episode
-from arena.matches.rules import FITNESS, SCORES, STEPS, WINS
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import stepper_for
 
@@ -30,12 +29,17 @@ def check_senses(survey: Survey, findings: Findings) -> None:
 
 
 def check_outcomes(survey: Survey, cast: Cast, findings: Findings) -> None:
-    results, source = survey.results, findings.source
-    episodes, wins = results.shape[1], results[WINS : WINS + 2].sum(axis=1)
+    results, source, rows = survey.results, findings.source, survey.engine.result_rows
+    episodes, wins = results.shape[1], results[rows.wins].sum(axis=1)
     line = source.line_of("lead") or source.line_of("score")
-    if episodes and not wins.any():
+    if rows.sides == 1:
+        if not np.ptp(results[rows.fitness]):
+            what = f"All {episodes:,} episodes had the same score, so nothing tells a good strategy from a bad one."
+            fix = "Let score() reward progress, or add shaping() that does."
+            findings.add(what, line, fix, sure=survey.thorough)
+    elif episodes and not wins.any():
         # Where only skill can score, and no baseline has it, shaping may still lead evolution there.
-        has_slope = np.ptp(results[FITNESS]) > 0 and all(len(side) == 1 for side in cast)
+        has_slope = np.ptp(results[rows.fitness][0]) > 0 and all(len(side) == 1 for side in cast)
         findings.add(
             f"All {episodes:,} episodes were draws, so nothing tells a good strategy from a bad one.",
             line,
@@ -44,41 +48,45 @@ def check_outcomes(survey: Survey, cast: Cast, findings: Findings) -> None:
         )
     elif survey.thorough and not survey.engine.symmetric and not wins.all():
         what = f"The role {survey.engine.roles[wins.argmin()].name} won none of {episodes:,} episodes."
-        findings.add(what, line, "If it cannot win, define lead() to say what counts as its win.", sure=False)
+        fix = "define lead() to say what counts as its win" if rows.sides == 2 else "put the scores on one scale"
+        findings.add(what, line, f"If it cannot win, {fix}.", sure=False)
 
 
 def check_sides(engine: Engine, cast: Cast, seed: int, findings: Findings) -> None:
-    """In a one-role game, a strategy that plays itself should win as often from either side."""
-    takes_turns = Episode(engine, [cast[0]["random"]] * 2, seed).turn is not None
-    leads = {}
+    """In a one-role game, a strategy that plays itself should win as often from every side."""
+    takes_turns = Episode(engine, [cast[0]["random"]] * engine.sides, seed).turn is not None
+    leads, rows = {}, engine.result_rows
     for name, program in cast[0].items():
-        stepper, blocks = stepper_for(engine, [program] * 2), list[np.ndarray]()
+        stepper, blocks = stepper_for(engine, [program] * engine.sides), list[np.ndarray]()
         allowance = Allowance(0.4 if name == "random" else 0.4 / len(cast[0]))
         while len(blocks) * stepper.width < _MAX_EPISODES and not allowance.spent:
-            blocks.append(stepper.play(episode_starts((seed, len(blocks)), stepper.width, symmetric=False)))
+            blocks.append(stepper.play(episode_starts((seed, len(blocks)), stepper.width)))
         results = np.hstack(blocks)
-        wins = results[WINS : WINS + 2].sum(axis=1).astype(int)
+        wins = results[rows.wins].sum(axis=1).astype(int)
         # One game played over and over shows only how a script breaks ties.
-        if wins.any() and (name == "random" or np.ptp(results[[SCORES, SCORES + 1, STEPS]], axis=1).any()):
+        if wins.any() and (name == "random" or np.ptp(results[np.r_[rows.scores, rows.steps]], axis=1).any()):
             leads[name] = wins
 
     def favoured(name: str, share: float) -> int | None:
+        """`share` is of the wins of the best side and the worst."""
         wins = leads.get(name, np.zeros(2))
-        clear = np.ptp(wins) > _SIGMAS * wins.sum() ** 0.5 and wins.max() >= share * wins.sum()
+        both = wins.max() + wins.min()
+        clear = np.ptp(wins) > _SIGMAS * both**0.5 and wins.max() >= share * both
         return int(wins.argmax()) if clear else None
 
     scripts = [name for name in leads if name != "random"]
     by_scripts = {favoured(name, 0.75) for name in scripts}
     if favoured("random", 0.98 if takes_turns else 0.55) is not None:
         witness = "random"
-    elif not takes_turns and by_scripts in ({0}, {1}):
+    elif not takes_turns and len(by_scripts) == 1 and None not in by_scripts:
         witness = scripts[0]
     else:
         return
     wins = leads[witness]
+    sides, rest = ("both sides", "lost") if engine.sides == 2 else ("every side", f"side {wins.argmin()} won")
     findings.add(
-        f"The game is biased to side {wins.argmax()}: with {witness} on both sides, it won {wins.max():,} episodes "
-        f"and lost {wins.min():,}.",
+        f"The game is biased to side {wins.argmax()}: with {witness} on {sides}, it won {wins.max():,} episodes "
+        f"and {rest} {wins.min():,}.",
         findings.source.line_of("step"),
         "Treat the sides alike in start(), step() and score(): move both before judging either, and mirror the senses "
         "and actions of side 1. If they are meant to differ, give each a Role; if they take turns, define turn().",

@@ -21,7 +21,7 @@ class _WatchedRandom(Random):
 def check_chance(engine: Engine, cast: Cast, seed: int, findings: Findings) -> None:
     """For a compiled game only: its rules run all their lines at every step, so one step shows every draw."""
     stepper = NumpyStepper(engine, [side["random"] for side in cast], width=1)
-    stepper.begin(episode_starts(seed, 1, symmetric=False))
+    stepper.begin(episode_starts(seed, 1))
     random = _WatchedRandom((Value.of([0]), Value.of([0])), 0)
     with blame(engine.game.path):
         engine.game.start(random)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice, product
+from itertools import islice
 
 import numpy as np
 
 from arena.authoring.checks.findings import Allowance, Cast, Findings
+from arena.authoring.checks.survey import scripted_lineups
 from arena.game.blame import blame
 from arena.game.global_random import USE_RANDOM
 from arena.game.interface import Game
@@ -37,9 +38,10 @@ def _moments(engine: Engine, cast: Cast, seed: int) -> Iterator[Stepper]:
     """Play the rules in Python, and stop after each start and each step."""
     compiled = engine.game.compiled
     for round_ in range(8):
-        for programs in product(*(side.values() for side in cast)):
+        for names in scripted_lineups(cast):
+            programs = [side[name] for side, name in zip(cast, names)]
             stepper = NumpyStepper(engine, programs, 2) if compiled else PlainStepper(engine, programs)
-            stepper.begin(episode_starts((seed, round_), stepper.width, symmetric=False))
+            stepper.begin(episode_starts((seed, round_), stepper.width))
             alive = True
             while alive:
                 yield stepper

@@ -47,7 +47,8 @@ def check_drawing(engine: Engine, cast: Cast, seed: int, findings: Findings) -> 
             break
         episode.advance()
     if episode.over and engine.game.compiled:
-        played = Runner(engine, [Programs.of([program]) for program in programs]).play([(0, 0)], seed, 1).scores[0]
+        runner = Runner(engine, [Programs.of([program]) for program in programs])
+        played = runner.play([[0] * engine.sides], seed, 1).scores[0]
         if not np.allclose(episode.scores, played, rtol=1e-3, atol=1e-3):
             findings.add(
                 f"score() gives {tuple(played.tolist())} in a match, but {episode.scores} when it is watched.",
@@ -61,12 +62,13 @@ def _faults(episode: Episode) -> Iterator[tuple[str, str]]:
     shapes, _ = episode.shapes(), episode.scoreboard
     for path in changed(before, snapshot({"state": episode.state})):
         yield f"draw() changes {path}", "Leave the state alone, or watching would change the match."
+    players = {(side, index) for side, seat in enumerate(episode.engine.seats) for index in range(seat.role.players)}
     for shape in shapes:
         kind = type(shape).__name__
         for name, value in vars(shape).items():
             if FAR in (value if isinstance(value, tuple) else [value]):  # what Episode makes of NaN and infinity
                 yield f"the {name} of a {kind} is NaN, infinite or huge", "Guard the division that it comes from."
-        if shape.player and shape.player[1] not in range(episode.engine.seats[shape.player[0]].role.players):
+        if shape.player and shape.player not in players:
             yield f"a {kind} has the player {shape.player}", "Give (side, player), both counted from 0."
     if episode.clock == 0 and not any(_in_view(shape, episode.game) for shape in shapes):
         yield "nothing is in view", "Set view = (left, bottom, right, top) on the game, in the units that it draws in."

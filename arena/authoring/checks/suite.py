@@ -31,6 +31,6 @@ def check_game(engine: Engine, cast: Cast, seed: int, threads: int, findings: Fi
             check_chance(engine, cast, seed, findings)
         check_senses(survey, findings)
         check_outcomes(survey, cast, findings)
-        if engine.symmetric and survey.thorough:
+        if engine.rotations > 1 and survey.thorough:
             check_sides(engine, cast, seed, findings)
         return steps_a_second(engine, cast, seed, threads)

@@ -12,7 +12,7 @@ from arena.game.interface import Game
 from arena.gp.growing import random_programs
 from arena.gp.programs import Program
 from arena.matches.engine import Engine
-from arena.matches.rules import ALIVE, RESULT_COUNT
+from arena.matches.rules import ALIVE
 from arena.matches.seats import Seat
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import Stepper, stepper_for
@@ -30,18 +30,28 @@ class Pairing(NamedTuple):
     """If there are any, each action is replaced by one of these."""
 
 
+def scripted_lineups(cast: Cast) -> list[list[str]]:
+    """Names by side. Each of the first side's meets each of the others', who all take the same place in their lists."""
+    first, *others = (list(side) for side in cast)
+    places = range(max(map(len, others), default=1))
+    return [[name, *(names[place % len(names)] for names in others)] for name, place in product(first, places)]
+
+
 def _pairings(engine: Engine, cast: Cast, rng: np.random.Generator) -> list[Pairing]:
-    scripted = [Pairing(f"{a} against {b}", (cast[0][a], cast[1][b])) for a, b in product(*cast)]
+    scripted = [
+        Pairing(" against ".join(names), [side[name] for side, name in zip(cast, names)])
+        for names in scripted_lineups(cast)
+    ]
     wild = [Pairing(f"{name} actions", scripted[0].programs, values) for name, values in _WILD.items()]
     grown = [random_programs(seat.language, _NEWBORN_PAIRS, (1, 3), 100, rng) for seat in engine.seats]
-    newborn = [Pairing("random programs", (grown[0][i], grown[1][i])) for i in range(_NEWBORN_PAIRS)]
+    newborn = [Pairing("random programs", [own[i] for own in grown]) for i in range(_NEWBORN_PAIRS)]
     return [*scripted[:2], *wild, *scripted[2:], *newborn]
 
 
 class Survey:
     def __init__(self, engine: Engine, cast: Cast, seed: int, findings: Findings) -> None:
         self.engine, self.findings = engine, findings
-        self.results = np.empty((RESULT_COUNT, 0), np.float32)
+        self.results = np.empty((engine.result_rows.count, 0), np.float32)
         """A column for each finished episode, with A on side 0."""
         self.steps = 0
         self.thorough = False
@@ -65,7 +75,7 @@ class Survey:
             for index, (pairing, stepper) in enumerate(zip(pairings, steppers)):
                 if self.findings.problems or (allowance if self.thorough else hard_limit).spent:
                     return
-                stepper.begin(episode_starts((seed, round_, index), stepper.width, symmetric=False))
+                stepper.begin(episode_starts((seed, round_, index), stepper.width))
                 self._play(stepper, pairing, hard_limit, compare=(round_, index) == (0, compared))
             self.thorough = self.results.shape[1] >= 200 or self.steps >= 3_000
 

@@ -117,7 +117,7 @@ def against_baseline(
         programs = lineup(side, mine=Programs.of([program]), theirs=Programs.of([opponent]))
         distinct = int(distinct_episodes(engine, programs, pair, seed, episodes)[0])
     else:
-        starts = episode_starts(seed, episodes, engine.symmetric)
+        starts = episode_starts(seed, episodes, rotations=engine.rotations)
         counter = DistinctCounter(engine, starts)
         if counter.traced:
             play_match(engine, players, starts[:, : counter.traced], counter.play_block)

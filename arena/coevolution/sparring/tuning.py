@@ -80,6 +80,7 @@ def tune(
     if out is not None:
         claim_file(Path(out), overwrite)
     engine, seed = engine_of(game, options), given_or_drawn(seed)
+    engine.need_two_sides("Tuning")
     given = _strategy_to_tune(strategy, engine, role)
     side = engine.side_of(given.role_in(engine))
     engine = engine.with_memory_for(lineup(side, mine=Programs.of([given.compile(engine)]), theirs=Programs.of([])))

@@ -25,7 +25,7 @@ from arena.matches.bots.faults import BotError, Fault
 from arena.matches.bots.situation import Layout, Needs, Sense, Situation
 from arena.matches.engine import Engine
 from arena.matches.players import IdlePlayer, Player
-from arena.matches.rules import CLOCK, KEY, SWAPPED
+from arena.matches.rules import CLOCK, KEY, ROTATION
 from arena.matches.seats import LEGAL
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import stepper_for
@@ -140,7 +140,7 @@ class BotPlayer(Player):
         clock = view.world.rows[CLOCK, :count]
         extras = self._extra_senses(view, active) if self._brain.needs.takes_extras else []
         registers = view.registers[:count, self._own, :, : view.seat.input_count]
-        swapped = view.world.rows[SWAPPED, :count]
+        swapped = view.world.rows[ROTATION, :count]
         try:
             outputs = self._brain.answer(Situation(registers, active, self._fresh, clock, swapped, self._seeds, extras))
         except Fault as fault:
@@ -155,7 +155,7 @@ class BotPlayer(Player):
             place += 1 + is_vector
 
     def _sides(self, view: SeatView) -> np.ndarray:
-        return view.world.rows[SWAPPED] ^ self._seat
+        return (view.world.rows[ROTATION] + self._seat) % self._engine.sides
 
     def _is_own_turn(self, view: SeatView) -> np.ndarray:
         with blame(self._engine.game.path), np.errstate(all="ignore"):
@@ -189,7 +189,7 @@ def _extra_names(engine: Engine, side: int) -> tuple[str, ...]:
     if not _has_own(engine.game, "sense_for_bots"):
         return ()
     stepper = stepper_for(engine, [IdlePlayer()] * len(engine.seats))
-    stepper.begin(episode_starts(0, 1, engine.symmetric))
+    stepper.begin(episode_starts(0, 1, rotations=engine.rotations))
     names = tuple(_offered(engine.game, stepper.state(), side, 0))
     with blame(engine.game.path):
         for name in engine.seats[side].language.inputs.keys() & names:

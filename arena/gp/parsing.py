@@ -1,7 +1,7 @@
 """Reads a program from its text form: named expressions in a small part of Python's syntax, never executed."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import NamedTuple, NoReturn
@@ -9,6 +9,7 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 
 from arena.errors import ArenaError, suggest
+from arena.gp import advice
 from arena.gp.expressions import TOO_DEEP, ExpressionError, one_line, syntax_tree
 from arena.gp.language import CONSTANT, NEXT, Language
 from arena.gp.primitives import NUMBER, TYPE_NAMES, VECTOR
@@ -43,15 +44,12 @@ _ZERO, _ONE = Tree(CONSTANT), Tree(CONSTANT, constant=1.0)
 
 def parse(language: Language, lines: Mapping[str, str]) -> Program:
     """`lines` gives each output an expression. Other names are values that later lines may use."""
-    names = _input_trees(language)
-    for output in language.actions:
-        if output not in lines:
-            near = get_close_matches(output, [name for name in lines if name not in language.outputs], n=1)
-            hint = f" Is '{near[0]}' meant for it?" if near else ""
-            raise ArenaError(f"The program has no line for '{output}'. It needs: {', '.join(language.actions)}.{hint}")
+    names = input_trees(language)
+    for problem in missing_actions(language, lines):
+        raise ArenaError(problem)
     results = output_lines(language, lines)
     for name, text in lines.items():
-        names[name] = _Line(language, names, name, text).read()
+        names[name] = Line(language, names, name, text, lines).read()
     stack = [names[name] for name in reversed(results)]
     if sum(tree.size for tree in stack) > MAX_NODES:
         raise ArenaError(f"The program has more than the limit of {MAX_NODES:,} nodes, with named values written out.")
@@ -60,6 +58,14 @@ def parse(language: Language, lines: Mapping[str, str]) -> Program:
         nodes.append(stack.pop())
         stack += reversed(nodes[-1].children)
     return Program(np.array([n.symbol for n in nodes], np.int16), np.array([n.constant for n in nodes], np.float32))
+
+
+def missing_actions(language: Language, lines: Collection[str]) -> Iterator[str]:
+    for output in language.actions:
+        if output not in lines:
+            near = get_close_matches(output, [name for name in lines if name not in language.outputs], n=1)
+            hint = f" Is '{near[0]}' meant for it?" if near else ""
+            yield f"The program has no line for '{output}'. It needs: {', '.join(language.actions)}.{hint}"
 
 
 def output_lines(language: Language, lines: Mapping[str, str]) -> list[str]:
@@ -77,9 +83,9 @@ def output_lines(language: Language, lines: Mapping[str, str]) -> list[str]:
 
 def parse_parts(language: Language, lines: Mapping[str, str]) -> Parts:
     """Reads lines as `parse` does, for showing a program at work."""
-    names, parts = _input_trees(language), Parts({}, {})
+    names, parts = input_trees(language), Parts({}, {})
     for name, text in lines.items():
-        line = _Line(language, names, name, text)
+        line = Line(language, names, name, text)
         tree = line.read()
         for node in ast.walk(line.syntax):
             if isinstance(node, ast.IfExp):
@@ -89,20 +95,31 @@ def parse_parts(language: Language, lines: Mapping[str, str]) -> Parts:
     return parts
 
 
-def _input_trees(language: Language) -> dict[str, Tree]:
+def input_trees(language: Language) -> dict[str, Tree]:
     return {name: Tree(symbol) for symbol, name in enumerate(language.inputs, language.first_input)}
 
 
-class _Line:
-    def __init__(self, language: Language, names: Mapping[str, Tree], name: str, text: str) -> None:
-        self.language, self.names, self.name = language, names, name
+class Line:
+    """`names` has the senses and the lines above this one, and `all_lines` the names of all the program's lines."""
+
+    def __init__(
+        self, language: Language, names: Mapping[str, Tree], name: str, text: str, all_lines: Collection[str] = ()
+    ) -> None:
+        self.language, self.names, self.name, self.all_lines = language, names, name, all_lines
         self.text = one_line(text)
         self.depth = 0
         self.trees: dict[ast.expr, Tree] = {}
         try:
             self.syntax = syntax_tree(self.text, MAX_CHARACTERS)
         except ExpressionError as error:
-            self.refuse(error.column, _TOO_DEEP if error.problem == TOO_DEEP else error.problem)
+            if error.problem == TOO_DEEP:
+                self.refuse(error.column, _TOO_DEEP)
+            fix = "" if len(self.text) > MAX_CHARACTERS else advice.for_syntax(self.text)
+            self.refuse(error.column, f"{error.problem.partition('. ')[0]}. {fix}" if fix else error.problem)
+
+    @property
+    def functions(self) -> list[str]:
+        return [p.name for p in self.language.primitives if p.name.isidentifier() and p.name != "if"]
 
     def read(self) -> Tree:
         tree = self.value(self.syntax)
@@ -145,7 +162,11 @@ class _Line:
                 return self.value(operand)
             case ast.Name(name):
                 if name not in self.names:
-                    hint = suggest(name, self.names)
+                    hint = advice.for_name(name) or suggest(name, self.names)
+                    if name in self.all_lines and name != self.name:
+                        hint = f"Move the line for '{name}' above the line for '{self.name}'"
+                    elif name in self.functions:
+                        hint = f"It is a function: write {name}(...)"
                     if self.name in (name, NEXT + name) and name not in self.language.outputs:
                         hint = f"To remember it from step to step, put `{name} = 0` under a heading [memory]"
                     self.refuse(node, f"'{name}' is neither a sense nor named above. {hint}")
@@ -160,15 +181,20 @@ class _Line:
             case ast.Tuple(parts):
                 return self.call(node, "vec", *map(self.value, parts))
             case ast.Call(ast.Name(name), arguments, []):
-                functions = [p.name for p in self.language.primitives if p.name.isidentifier() and p.name != "if"]
-                if name not in functions:
-                    self.refuse(node, f"there is no function '{name}'. {suggest(name, functions)}")
+                if name not in self.functions:
+                    hint = advice.for_function(name) or suggest(name, self.functions)
+                    if name in self.names:
+                        hint = "It is a value: leave out the brackets, or multiply with *"
+                    self.refuse(node, f"there is no function '{name}'. {hint}")
+                if name in ("min", "max") and len(arguments) > 2:
+                    self.refuse(node, f"'{name}' takes two numbers. For three, write {name}(a, {name}(b, c))")
                 return self.call(node, name, *map(self.value, arguments))
             case ast.IfExp(test, then, otherwise):
                 return self.choose(test, self.value(then), self.value(otherwise))
             case ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()):
                 return self.choose(node, _ONE, _ZERO)
-        self.refuse(node, "a program may use only numbers, names, + - * /, .x, .y, functions and 'a if test else b'")
+        allowed = "a program may use only numbers, names, + - * /, .x, .y, functions and 'a if test else b'"
+        self.refuse(node, advice.for_node(node, self.functions) or allowed)
 
     def choose(self, test: ast.expr, then: Tree, otherwise: Tree) -> Tree:
         """Every test comes down to the one primitive, `then if left > right else otherwise`."""

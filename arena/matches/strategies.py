@@ -66,7 +66,10 @@ class Strategy(BaseModel):
     def read(cls, path: Path, encoding: str | None = None) -> "Strategy":
         if path.suffix.lower() == ".py":
             raise ArenaError(f"{path} is Python, and only a strategy will do here. Try a bot with `arena play`.")
-        document = read_document(path, encoding=encoding)
+        return cls.from_document(read_document(path, encoding=encoding), path)
+
+    @classmethod
+    def from_document(cls, document: dict[str, Any], path: Path) -> "Strategy":
         check_format(document, FORMAT if "format" in document else 1, path)  # advise the one that most files need
         del document["format"]
         return validated(cls, {"name": path.stem} | document, path)

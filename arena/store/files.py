@@ -5,7 +5,6 @@ import os
 import re
 import time
 import tomllib
-import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import IO, Any
 
 from arena.errors import ArenaError
 from arena.store.text import encoding_of
+from arena.store.toml_mistakes import mistake_in
 
 MAX_TEXT_BYTES = 1_000_000
 MAX_RECORD_BYTES = 50_000_000
@@ -23,6 +23,12 @@ _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _LONG_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{MAX_NESTING}}}")
 """For a key a.b.c..., tomllib takes time and memory that grow with the square of its length."""
 _PAUSES = (0.01, 0.1, 0.5, 2)
+
+
+class TomlError(ArenaError):
+    line = 0
+    """From 1, if it is known."""
+    mended = ""
 
 
 @contextmanager
@@ -90,8 +96,11 @@ def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
 
 def read_document(path: Path, limit: int = MAX_TEXT_BYTES, encoding: str | None = None) -> dict[str, Any]:
     """A .json file, which Arena wrote, or else a TOML one."""
+    return parse_document(read_text(path, limit, "utf-8-sig" if path.suffix == ".json" else encoding), path)
+
+
+def parse_document(text: str, path: Path) -> dict[str, Any]:
     language = "JSON" if path.suffix == ".json" else "TOML"
-    text = read_text(path, limit, "utf-8-sig" if language == "JSON" else encoding)
     too_deep = ArenaError(f"{path} is nested too deeply: the limit is {MAX_NESTING} levels.")
     if language == "TOML" and _LONG_KEY.search(text):
         raise too_deep
@@ -100,7 +109,7 @@ def read_document(path: Path, limit: int = MAX_TEXT_BYTES, encoding: str | None 
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
-        raise ArenaError(f"{path} is not valid {language}: {error!s:.300}.{_faulty_line(text, error)}") from None
+        raise _explained(f"{path} is not valid {language}: {error!s:.300}.", text, str(error)) from None
     if not isinstance(document, dict):
         raise ArenaError(f"{path} should hold named values.")
     level: list[Any] = [document]
@@ -119,17 +128,21 @@ def read_document(path: Path, limit: int = MAX_TEXT_BYTES, encoding: str | None 
     return document
 
 
-def _faulty_line(text: str, error: ValueError) -> str:
-    """Text pasted from a page may have a curly quote or a no-break space, which looks right."""
-    place = re.search(r"at line (\d+), column (\d+)\)$", str(error))
-    if not place:
-        return ""
-    line = text.split("\n")[int(place[1]) - 1]
-    letter = line[int(place[2]) - 1 :][:1]
-    hint = "" if letter.isascii() else f" Type that line again: it has a {unicodedata.name(letter, 'strange letter')}."
-    if line.startswith("```"):
-        hint = " Remove the ``` lines, which belong to the page that it was copied from."
-    return f"{hint}\n    {line:.100}"
+def _explained(message: str, text: str, complaint: str) -> ArenaError:
+    """Adds the fix, and below it the faulty line."""
+    lines = text.split("\n")
+    if place := re.search(r"at line (\d+), column (\d+)\)$", complaint):
+        number, column = int(place[1]), int(place[2])
+    elif complaint.endswith("(at end of document)"):
+        unclosed = [number for number, line in enumerate(lines, 1) if line.count("'") % 2 and "= '" in line]
+        number, column = unclosed[-1] if unclosed else text.rstrip().count("\n") + 1, 1
+    else:
+        return ArenaError(message)
+    advice, mended = mistake_in(lines[number - 1], column, complaint)
+    rewritten = f"\n  Write:\n    {mended}" if 0 < len(mended) <= 200 else ""
+    error = TomlError(f"{message} {advice}".rstrip() + f"\n    {lines[number - 1]:.100}{rewritten}")
+    error.line, error.mended = number, mended
+    return error
 
 
 def check_format(document: Mapping[str, Any], newest: int, path: Path) -> int:

@@ -9,9 +9,7 @@ from arena.evolution.loop import OnProgress
 from arena.store.files import fresh_folder
 
 GAME = "soccer"
-GENERATIONS = 120
-_STEADY = {"population": 96, "elites": 8, "islands": 1, "opponents": 6, "archive": 4, "sharing": True}
-"""Each generation's best is put on show, so it is chosen on more matches than a long run can afford."""
+GENERATIONS = 70
 
 
 def demo(
@@ -23,6 +21,6 @@ def demo(
     progress: OnProgress = None,
 ) -> Evolved:
     """Evolve for a few seconds. `arena.watch(result.folder)` then shows what was learnt."""
-    settings: dict[str, Any] = _STEADY | {"generations": GENERATIONS} | ({} if seed is None else {"seed": seed})
+    settings: dict[str, Any] = {"generations": GENERATIONS} | ({} if seed is None else {"seed": seed})
     folder = out or fresh_folder("demo")
     return evolve(GAME, out=folder, overwrite=overwrite, threads=threads, progress=progress, **settings)

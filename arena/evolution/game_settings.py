@@ -38,7 +38,7 @@ _HYBRID = {
 """Where its defaults differ from those of the fields, which are the plain method's."""
 _PLAIN_DETAILS = ("archive", "archive_choice", "sharing", "balance", "islands", "playoff", "second_population")
 """Among a game's own settings these only suit the plain method to it, so the hybrid method passes over them."""
-_PLAIN_ONLY = (*_PLAIN_DETAILS, "functions", "surrogate")
+PLAIN_ONLY = (*_PLAIN_DETAILS, "functions", "surrogate")
 _UNCOMPILED = {"budget": 3_000, "population": 48, "episodes": 2, "archive": 1}
 """Minutes of Python, where the general defaults would take hours."""
 _SURROGATE_MATCHES_A_GENERATION = 64
@@ -100,7 +100,7 @@ def own_settings(game: "Game", method: str) -> dict[str, Any]:
 
 def plain_only(given: Mapping[str, Any]) -> list[str]:
     """The names of those settings that ask for something that only the plain method has."""
-    asked = {name: value for name, value in given.items() if name in _PLAIN_ONLY and value is not None}
+    asked = {name: value for name, value in given.items() if name in PLAIN_ONLY and value is not None}
     values = validated(GameSettings, asked, "Settings")  # a switch may be given as a word
     return [name for name in asked if getattr(values, name) is not False]
 

@@ -28,7 +28,7 @@ _SELF_PLAY = 0.1
 _FINALISTS = _SEEDS = 8
 _PATIENCE = 3
 """The rounds for which a rival may fail to come nearer to the leader."""
-_EXPLOITER_ROUNDS = 4
+_EXPLOITER_ROUNDS = 3
 _WIDE_SHARE = 0.3
 """The share of a response's generations that meet the pool. The others meet the other role's leader."""
 _MOST_RESPONSE_GENERATIONS = 60
@@ -55,6 +55,8 @@ class LineState:
     leader: Candidate = field(default_factory=Candidate)
     rival: Candidate = field(default_factory=Candidate)
     exploiter: Candidate = field(default_factory=Candidate)
+    exploiters: int = 0
+    """How many have begun."""
     fineness: float = 1.0
     """Of the leader's rounds."""
     rival_best: float = 0.0
@@ -137,10 +139,15 @@ class Line:
         return float(marks[1] - marks[0]), luck
 
     def exploit(self, target: Program, effort: Effort, rng: np.random.Generator) -> Program:
-        """A round for a program that began blank, and meets only the other role's leader, to find its weak spots."""
+        """A round for a program that meets only the other role's leader, to find its weak spots.
+
+        A blank start finds the most surprising ones, but in some games only learns to draw. So starts take turns.
+        """
         state = self.state
         if state.exploiter.rounds % _EXPLOITER_ROUNDS == 0:
-            state.exploiter = Candidate(self._blank())
+            starts = Programs.joined([self._blank(), state.leader.programs, Programs.of([state.seeds[-1]])])
+            state.exploiter = Candidate(starts.take([state.exploiters % len(starts)]))
+            state.exploiters += 1
         state.exploiter, _ = self._improved(state.exploiter, FixedPool(state.pool.language, [target]), effort, rng)
         return state.exploiter.programs[0]
 

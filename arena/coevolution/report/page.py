@@ -13,7 +13,7 @@ from arena.coevolution.report.notices import LOSES_TO_SCRIPT, Notice
 from arena.coevolution.report.tables import counter_file
 from arena.coevolution.sparring.exploiting import Exploited
 from arena.errors import ArenaError
-from arena.evolution.game_settings import _PLAIN_ONLY
+from arena.evolution.game_settings import PLAIN_ONLY
 from arena.evolution.settings import SurrogateSettings
 from arena.matches.episode import Episode
 from arena.matches.players import PlayerLike
@@ -69,7 +69,7 @@ def _ancestor_charts(diagnosis: Diagnosis) -> tuple[Markup, Markup] | None:
 def _settings_in_use(diagnosis: Diagnosis) -> dict[str, Any]:
     settings = diagnosis.run.description["settings"]
     idle = [] if settings.get("surrogate") else [*SurrogateSettings.model_fields, "predicted", "pooling"]
-    idle += _PLAIN_ONLY if diagnosis.is_hybrid else []
+    idle += PLAIN_ONLY if diagnosis.is_hybrid else []
     return {name: value for name, value in settings.items() if name not in idle}
 
 

@@ -97,7 +97,7 @@ class Proofreader:
         """Each role's senses that are 1 or -1, and nothing else, all through a trial of random play."""
         engine = self.engine
         lineup = [built_in_strategies(engine, seat.role.name)["random"].compile(engine) for seat in engine.seats]
-        stepper, starts = stepper_for(engine, lineup), episode_starts(0, _TRIAL_EPISODES, engine.symmetric)
+        stepper, starts = stepper_for(engine, lineup), episode_starts(0, _TRIAL_EPISODES, rotations=engine.rotations)
         seen: dict[tuple[str, str], set[float]] = {
             (seat.role.name, name): set()
             for seat in engine.seats

@@ -89,14 +89,16 @@ def _print_standings(league: "League", role: str) -> None:
         row |= {
             "#": standing.rank,
             "name": standing.name,
-            "rating": f"{standing.rating:.0f}",
-            "95% interval": f"{standing.low:.0f} to {standing.high:.0f}",
-            "won": standing.wins,
-            "drawn": standing.draws,
-            "lost": standing.losses,
+            "rating" if league.judged_by == "wins" else "mean score": league.format_rating(standing.rating),
+            "95% interval": f"{league.format_rating(standing.low)} to {league.format_rating(standing.high)}",
         }
-        if league.repeats_episodes:
-            row["distinct"] = standing.distinct_episodes
+        if league.judged_by == "wins":
+            row |= {"won": standing.wins, "drawn": standing.draws, "lost": standing.losses}
+            if league.repeats_episodes:
+                row["distinct"] = standing.distinct_episodes
+            row["mean score"] = " ± ".join(
+                map(league.format_score, (standing.score, standing.score_high - standing.score))
+            )
         rows.append(row)
     header = [name if column == "name" else column for column in rows[0]]
     print_table(header, [list(row.values()) for row in rows], right=[column for column in rows[0] if column != "name"])
@@ -120,7 +122,9 @@ def _print_league(league: "League") -> None:
         say(f"Knock-out winner: {league.winners[role]}\n" if role in league.winners else "")
     if league.groups > 1:
         say(f"The {league.groups:,} groups never met, so ranks hold only within a group. A round robin ranks everyone.")
-    if league.repeats_episodes:
+    if league.judged_by == "score":
+        say("This game is judged by score, so the ranks go by what each earned, and not by who was ahead.")
+    elif league.repeats_episodes:
         say("Some episodes repeat others, so the intervals count only the distinct ones.")
     for cycle in league.cycles:
         say(f"Cycle: {' beats '.join([*cycle, cycle[0]])}")

@@ -8,6 +8,7 @@ import numpy as np
 
 from arena.gp.programs import Program
 from arena.leagues.entrants import Entrant, legible
+from arena.leagues.scoring import BATCHES
 from arena.leagues.standings import Forfeit
 from arena.matches.bots.faults import BotError
 from arena.matches.bots.process import TooSlow
@@ -59,7 +60,7 @@ class BotMatches:
                 parts += play_matches(self._engine, [lineup], [self._starts[:, counter.traced :]])
             except BotError as error:
                 raise error.in_episode(counter.traced + (error.episode or 0)) from None
-        return BotMatch(Results.of_episodes(np.hstack(parts), self._engine.result_rows), counter.count(), [])
+        return BotMatch(Results.of_episodes(np.hstack(parts), self._engine.result_rows, BATCHES), counter.count(), [])
 
     def _tried_alone(self, pair: Sequence[Entrant], seat: int) -> dict[int, Forfeit]:
         """A broken bot must not win because its opponent broke first, so it has to last a match against `random`."""

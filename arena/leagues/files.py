@@ -37,6 +37,7 @@ def summary(league: League) -> dict[str, Any]:
         "topology": league.topology,
         "episodes": league.episodes,
         "seed": league.seed,
+        "judged_by": league.judged_by,
         "standings": league.standings,
         "groups": league.groups,
         "rejected": league.rejected,
@@ -90,7 +91,7 @@ def write_league(folder: Path, league: League, game: Game, players: Sequence[Pla
     description = {"format": FORMAT, **summary(league), "files": list(entrant_files), "game_files": list(game_files)}
 
     with replacing_files(folder, earlier) as new:
-        write_text(new / DESCRIPTION, to_json(description, indent=2).decode() + "\n")
+        write_text(new / DESCRIPTION, to_json(description, indent=2, inf_nan_mode="null").decode() + "\n")
         for subfolder, files in ((ENTRANTS, entrant_files), (GAME, game_files)):
             for name, content in files.items():
                 with replacing(new / subfolder / name) as file:
@@ -131,8 +132,9 @@ def _write_tables(folder: Path, league: League, commands: Commands) -> None:
         ),
     )
     rows, columns = league.places(league.roles[0]), league.places(league.roles[-1])
-    shares = league.cross_table()[:, columns].round(4)
-    cells = np.where(np.isnan(shares), None, shares.astype(object))  # type: ignore[call-overload]
+    table = league.cross_table()[:, columns]
+    table = table.round(4) if league.judged_by == "wins" else table
+    cells = np.where(np.isnan(table), None, table.astype(object))  # type: ignore[call-overload]
     write_csv(
         folder / "cross-table.csv",
         ["name", *(names[column] for column in columns)],

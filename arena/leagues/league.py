@@ -24,10 +24,11 @@ from arena.matches.bots.process import Limits, Processes
 from arena.matches.competitors import CompetitorLike, is_competitor
 from arena.matches.engine import Engine, Options, engine_of
 from arena.matches.game_runs import changed_options
+from arena.matches.judging import judged_by
 from arena.matches.starts import MAX_EPISODES
 from arena.seeds import given_or_drawn
-from arena.tournament.cycles import find_cycles
-from arena.tournament.ratings import connected_groups, rate
+from arena.tournament.cycles import Cycles, find_cycles
+from arena.tournament.ratings import Ratings, connected_groups, rate
 from arena.tournament.topologies import Topology
 from arena.validation import validated
 
@@ -85,13 +86,14 @@ def league(
         if engine.symmetric and settings.episodes % 2:
             log.warning("With an odd number of episodes, the last start of each match is played from one end only.")
         # With one entrant a role there is nobody to knock out, but there is still a match to play.
-        schedule = Topology("round-robin" if max(sizes) == 1 else settings.topology, sizes, settings.opponents)
+        topology, by_score = "round-robin" if max(sizes) == 1 else settings.topology, judged_by(engine) == "score"
+        schedule = Topology(topology, sizes, settings.opponents, by_score)
         results = play_schedule(engine, accepted, schedule, settings.episodes, seed, threads, progress)
-        rated = _standings(accepted, results)
+        rated = _standings(accepted, results, by_score)
         order = sorted(range(len(rated)), key=lambda i: (engine.side_of(rated[i].role), rated[i].group, rated[i].rank))
         place = np.argsort(order).tolist()
-        # A result that repeats itself is no luck, so cycles go by all the episodes.
-        cycles = find_cycles(results.wins, results.draws)
+        # A result that repeats itself is no luck, so cycles go by all the episodes. By score, nobody beats anybody.
+        cycles = Cycles(0, ()) if by_score else find_cycles(results.wins, results.draws)
         # Each role's final is its last duel.
         winners = {rated[duel.winner].role: rated[duel.winner].name for duel in results.duels}
         result = League(
@@ -110,6 +112,7 @@ def league(
             strategies=[accepted[index].competitor for index in order],
             folder=folder,
             forfeits=results.forfeits,
+            judged_by=judged_by(engine),
         )
         if folder:
             write_league(folder, result, engine.game, [accepted[index].player for index in order], settings.record)
@@ -124,18 +127,21 @@ def _check_enough(engine: Engine, sizes: Sequence[int], rejected: Sequence[Rejec
         raise ArenaError(f"A league needs {need}, and this one has {has}. Add more, such as `random`.{reasons}")
 
 
-def _standings(entrants: Sequence[Entrant], results: LeagueResults) -> list[Standing]:
+def _standings(entrants: Sequence[Entrant], results: LeagueResults, by_score: bool) -> list[Standing]:
     """In the order of the entrants."""
-    ratings = rate(results.wins, results.draws, results.distinct)
+    ratings = Ratings(*np.array(results.scores).T) if by_score else rate(results.wins, results.draws, results.distinct)
+    forfeited = results.forfeited * by_score  # one that forfeits may be level with the lowest that did not
     groups = connected_groups(results.distinct > 0)
     roles = np.array([entrant.role for entrant in entrants])
     standings = []
     for index, entrant in enumerate(entrants):
         rivals = (roles == entrant.role) & (groups == groups[index])
+        is_level = ratings.rating == ratings.rating[index]
+        is_ahead = (ratings.rating > ratings.rating[index]) | is_level & (forfeited < forfeited[index])
         standing = Standing(
             name=entrant.name,
             role=entrant.role,
-            rank=1 + int(np.sum(ratings.rating[rivals] > ratings.rating[index])),
+            rank=1 + int(np.sum(is_ahead[rivals])),
             rating=float(ratings.rating[index]),
             low=float(ratings.low[index]),
             high=float(ratings.high[index]),
@@ -144,6 +150,9 @@ def _standings(entrants: Sequence[Entrant], results: LeagueResults) -> list[Stan
             losses=int(results.wins[:, index].sum()),
             distinct_episodes=int(results.distinct[index].sum()),
             group=1 + int(groups[index]),
+            score=results.scores[index].mean,
+            score_low=results.scores[index].low,
+            score_high=results.scores[index].high,
         )
         standings.append(standing)
     return standings

@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from PIL import Image
 
 from arena.leagues.recording import RecordedMatch
 from arena.leagues.standings import Duel, League
-from arena.pages.page import data_uri, win_colours, write_page
+from arena.pages.page import data_uri, score_writer, win_colours, within_range, write_page
 from arena.pages.player import player_script
 
 FIRST_EPISODE = 1
@@ -46,6 +46,7 @@ class _Branch(NamedTuple):
 def write_league_page(path: Path, league: League, commands: Commands, recorded: Sequence[RecordedMatch]) -> Path:
     """The page is for publishing, so it holds nothing of any entrant's source."""
     rows, columns = league.places(league.roles[0]), league.places(league.roles[-1])
+    table, by_score = league.cross_table()[np.ix_(rows, columns)], league.judged_by == "score"
     return write_page(
         path,
         "league.html",
@@ -53,7 +54,9 @@ def write_league_page(path: Path, league: League, commands: Commands, recorded: 
         league=league,
         rows=rows,
         columns=columns,
-        cross=_cross_table(league.cross_table()[np.ix_(rows, columns)]),
+        by_score=by_score,
+        cross=_cross_table(table, by_score),
+        extremes=(np.nanmin(table), np.nanmax(table)),
         brackets={role: _bracket(league, role) for role in league.winners},
         first_episode=FIRST_EPISODE,
         commands=commands,
@@ -64,6 +67,7 @@ def write_league_page(path: Path, league: League, commands: Commands, recorded: 
         data={
             "names": [standing.name for standing in league.standings],
             "matches": [number for m in league.matches for number in (m.a, m.b, m.wins_a, m.draws, m.wins_b)],
+            "scores": [league.format_score(score) for m in league.matches for score in m[-2:]] if by_score else None,
             "forfeited": [index for index, match in enumerate(league.matches) if league.is_forfeited(match)],
             "rows": rows,
             "columns": columns,
@@ -92,12 +96,14 @@ def _forfeit_notices(league: League) -> list[tuple[str, str]]:
     return notices
 
 
-def _cross_table(shares: np.ndarray) -> dict[str, Any]:
+def _cross_table(table: np.ndarray, by_score: bool) -> dict[str, Any]:
+    shares = within_range(table) if by_score else table
     colours = win_colours(shares)
     if shares.shape[1] <= _MOST_NUMBERED and len(shares) <= 2 * _MOST_NUMBERED:
+        write: Callable[[float], str] = score_writer(table.flat, 3) if by_score else lambda share: f"{100 * share:.0f}"
         cells = [
-            [None if np.isnan(share) else (share, colour.tobytes().hex()) for share, colour in zip(*row)]
-            for row in zip(shares, colours)
+            [None if np.isnan(share) else (share, rgb.tobytes().hex(), write(value)) for share, rgb, value in zip(*row)]
+            for row in zip(shares, colours, table)
         ]
         return {"cells": cells}
     picture = io.BytesIO()

@@ -10,11 +10,13 @@ from arena.evolution.streams import Use, stream
 from arena.gp.programs import Program, Programs
 from arena.leagues.bot_matches import BotMatch, BotMatches
 from arena.leagues.entrants import Entrant
+from arena.leagues.scoring import BATCHES, ScoreSheet
 from arena.leagues.standings import Duel, Forfeit, MatchResult
 from arena.matches.bots.process import MOST_IDLE
 from arena.matches.distinct import distinct_episodes
 from arena.matches.engine import Engine
 from arena.matches.runner import Results, Runner
+from arena.tournament.scores import MeanScore
 from arena.tournament.topologies import Topology, TournamentResults
 
 OnMatches = Callable[[int, int], object] | None
@@ -32,6 +34,9 @@ class LeagueResults:
     draws: np.ndarray
     distinct: np.ndarray
     """These three count the episodes of each row against each column."""
+    scores: list[MeanScore]
+    forfeited: np.ndarray
+    """How many matches each entrant forfeited."""
 
 
 def play_schedule(
@@ -52,11 +57,19 @@ def play_schedule(
     batch = threads * (max(8192 // episodes, 1) if engine.game.compiled else 8)  # short enough to show progress
     matches: dict[tuple[int, int], MatchResult] = {}
     with_bots: dict[tuple[int, int], BotMatch] = {}
+    sheet = ScoreSheet([entrant.role for entrant in entrants], episodes, engine.symmetric)
 
-    def note(pairs: list[list[int]], results: Results) -> None:
+    def note(pairs: list[list[int]], results: Results, forfeits: Sequence[Forfeit] = ()) -> None:
+        numbers, new = np.add(pairs, [0, first_of_last_role]), []
         rows = zip(pairs, results.wins.tolist(), results.draws.tolist(), results.scores.tolist())
         for (a, b), (wins_a, wins_b), draws, (score_a, score_b) in rows:
+            new.append((a, b) not in matches)
             matches[a, b] = MatchResult(a, first_of_last_role + b, wins_a, draws, wins_b, score_a, score_b)
+        if not forfeits:
+            sheet.add(numbers, results, np.array(new))
+        for entrant, opponent in (numbers[0], numbers[0, ::-1]) if forfeits else ():
+            if _has_forfeited(entrants[entrant], forfeits):
+                sheet.forfeit(entrant, opponent)
         if progress:
             progress(len(matches), schedule.matches)
 
@@ -68,25 +81,33 @@ def play_schedule(
             played = pool.map(bot_matches.play, [(by_role[0][a], by_role[-1][b]) for a, b in pairs])
             for pair, match in zip(pairs, played):
                 with_bots[pair] = match
-                note([list(pair)], match.results)
+                note([list(pair)], match.results, match.forfeits)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # a match in play ends when its bots' processes do
+
+    def marks_of(results: Results) -> np.ndarray:
+        return results.scores if schedule.by_score else results.success
+
+    def marks_with_bots(a: int, b: int) -> np.ndarray:
+        match = with_bots[a, b]
+        forfeited = [_has_forfeited(entrant, match.forfeits) for entrant in (by_role[0][a], by_role[-1][b])]
+        return np.where(np.array(forfeited) & schedule.by_score, np.nan, marks_of(match.results)[0])
 
     def play(pairs: np.ndarray) -> np.ndarray:
         # With one role, A is the first by name, so that a pair's result does not depend on the draw.
         turned = (pairs[:, :1] > pairs[:, 1:]) & engine.symmetric
         seated = np.where(turned, pairs[:, ::-1], pairs)
         has_bot = is_bot[0][seated[:, 0]] | is_bot[-1][seated[:, 1]]
-        success = np.empty(pairs.shape)
+        marks = np.empty(pairs.shape)
         for first in range(0, len(others := np.flatnonzero(~has_bot)), batch):
             part = others[first : first + batch]
-            results = runner.play(seated[part], seed, episodes)
-            success[part] = results.success
+            results = runner.play(seated[part], seed, episodes, batches=BATCHES)
+            marks[part] = marks_of(results)
             note(seated[part].tolist(), results)
         if bot_pairs := [(a, b) for a, b in seated[has_bot].tolist()]:
             play_with_bots(bot_pairs)
-            success[has_bot] = [with_bots[pair].results.success[0] for pair in bot_pairs]
-        return np.where(turned, success[:, ::-1], success)
+            marks[has_bot] = [marks_with_bots(*pair) for pair in bot_pairs]
+        return np.where(turned, marks[:, ::-1], marks)
 
     outcome = schedule.run(play, stream(seed, 0, Use.PAIRING))
     played = list(matches.values())
@@ -102,20 +123,29 @@ def play_schedule(
         counts[uncounted] = distinct_episodes(engine, programs, among_programs, seed, episodes)
     distinct[a, b] = distinct[b, a] = counts
     forfeits = [forfeit for pair in sorted(with_bots) for forfeit in with_bots[pair].forfeits]
-    return LeagueResults(played, list(_duels(outcome, schedule.sizes, episodes)), forfeits, wins, draws, distinct)
+    scores = sheet.table(played)
+    if schedule.by_score:
+        played = [m._replace(score_a=scores.item(m.a, m.b), score_b=scores.item(m.b, m.a)) for m in played]
+    duels = list(_duels(outcome, schedule, episodes))
+    return LeagueResults(played, duels, forfeits, wins, draws, distinct, sheet.means(scores), sheet.forfeited)
 
 
-def _duels(outcome: TournamentResults, sizes: Sequence[int], episodes: int) -> Iterator[Duel]:
-    """The outcome lists its matches in the order of its duels: one for each, or with two roles two."""
-    played = zip(outcome.pairs.tolist(), np.round(outcome.results * episodes, 1).tolist())
-    first_of_side = 0, sum(sizes[:-1])
+def _has_forfeited(entrant: Entrant, forfeits: Sequence[Forfeit]) -> bool:
+    return any((forfeit.role, forfeit.name) == (entrant.role, entrant.name) for forfeit in forfeits)
+
+
+def _duels(outcome: TournamentResults, schedule: Topology, episodes: int) -> Iterator[Duel]:
+    """The outcome lists its matches in the order of its duels: one for each, or two if the rivals do not meet."""
+    marks = outcome.results if schedule.by_score else np.round(outcome.results * episodes, 1)
+    played = zip(outcome.pairs.tolist(), marks.tolist())
+    first_of_side = 0, sum(schedule.sizes[:-1])
     rounds = [0, 0]
     for side, rivals, winners in outcome.rounds:
         rounds[side] += 1
         offset = first_of_side[side]
         for (first, second), winner in zip((rivals + offset).tolist(), (winners + offset).tolist()):
             pair, points = next(played)
-            if len(sizes) == 1:
+            if schedule.rivals_meet:
                 yield Duel(rounds[side], (first, second), (second, first), (points[0], points[1]), winner)
             else:
                 opponent = first_of_side[1 - side] + pair[1 - side]

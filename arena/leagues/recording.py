@@ -83,9 +83,10 @@ def _by_interest(league: League) -> list[MatchResult]:
 def _telling_episode(league: League, engine: Engine, lineup: Sequence[PlayerLike], match: MatchResult) -> int:
     """The index of the first episode to end as the match did, so that its winner is not shown losing.
 
-    Finding it means playing the match again, so where that is slow it is simply the first.
+    Finding it means playing the match again, so where that is slow, or wins do not count, it is simply the first.
     """
-    if not engine.game.compiled or not all(isinstance(player, Program) for player in lineup):
+    is_quick = engine.game.compiled and all(isinstance(player, Program) for player in lineup)
+    if not is_quick or league.judged_by == "score":
         return 0
     starts = episode_starts(league.seed, min(league.episodes, LANES), rotations=engine.rotations)
     results = stepper_for(engine, lineup).play(starts)

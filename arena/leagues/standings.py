@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from arena.matches.competitors import Competitor
-from arena.pages.page import render
+from arena.matches.judging import JudgedBy
+from arena.pages.page import render, score_writer
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,6 +22,7 @@ class Standing:
     rank: int
     """Within its role and group. Level ratings share a rank."""
     rating: float
+    """What it is ranked by: on the Elo scale, or the mean score where the game is judged by score."""
     low: float
     high: float
     """`low` and `high` bound the rating with 95% confidence."""
@@ -30,6 +32,11 @@ class Standing:
     """These three count episodes."""
     distinct_episodes: int
     """Its episodes, less those that repeat another of the same match. The interval goes by this count."""
+    score: float
+    """Its mean over its matches, without shaping."""
+    score_low: float
+    score_high: float
+    """The 95% interval of `score`. It is infinite if the matches had only one start."""
     group: int
     """From 1. No chain of matches joins two groups, so their entrants cannot be ranked against each other."""
 
@@ -72,9 +79,9 @@ class Duel:
     round: int
     rivals: tuple[int, int]
     opponents: tuple[int, int]
-    """Whom each rival played: the other, or with two roles the same drawn member of the other role."""
+    """Whom each rival played: the other, or the same drawn opponent if there are two roles or scores decide."""
     points: tuple[float, float]
-    """A win is one point, and a draw half. A coin settles a tie."""
+    """A win is one point, and a draw half; or these are the mean scores, where those decide. A coin settles a tie."""
     winner: int
 
 
@@ -100,6 +107,17 @@ class League:
     """In the order of the standings."""
     folder: Path | None = None
     forfeits: list[Forfeit] = field(default_factory=list)
+    judged_by: JudgedBy = "wins"
+
+    def format_score(self, score: float) -> str:
+        return score_writer([self._largest_score])(score)
+
+    def format_rating(self, rating: float) -> str:
+        return self.format_score(rating) if self.judged_by == "score" else f"{rating:.0f}"
+
+    @cached_property
+    def _largest_score(self) -> float:
+        return max(abs(standing.score) for standing in self.standings)
 
     @property
     def roles(self) -> list[str]:
@@ -136,8 +154,15 @@ class League:
         return [place for place, standing in enumerate(self.standings) if standing.role == role]
 
     def cross_table(self) -> np.ndarray:
-        """The share of points that each row took against each column, with a draw as half; NaN if they never met."""
+        """What each row took against each column; NaN if they never met.
+
+        That is its share of points, with a draw as half, or its mean score where the game is judged by score.
+        """
         table = np.full((len(self.standings),) * 2, np.nan)
+        if self.judged_by == "score":
+            for match in self.matches:
+                table[match.a, match.b], table[match.b, match.a] = match.score_a, match.score_b
+            return table
         a, b, wins, draws = np.array([(match.a, match.b, match.wins_a, match.draws) for match in self.matches]).T
         table[a, b] = (wins + draws / 2) / self.episodes
         table[b, a] = 1 - table[a, b]

@@ -40,9 +40,9 @@ class CompiledLoop:
             for column, (name, kernel) in enumerate(engine.noise_kernels[index].items(), _NOISE):
                 addresses[:, column] = kernel.address * group.contain(seat.language.input_symbol(name))
 
-    def play(self, lineups: np.ndarray, starts: np.ndarray, sets: np.ndarray, threads: int) -> np.ndarray:
-        """The sums of the results: (matches, even or odd episodes, result rows). Match m has `starts[sets[m]]`."""
-        totals = np.zeros((len(lineups), 2, self._engine.result_rows.count))
+    def play(self, lineups: np.ndarray, starts: np.ndarray, sets: np.ndarray, batches: int, threads: int) -> np.ndarray:
+        """The sums of the results: (matches, batches, result rows). Match m has `starts[sets[m]]`."""
+        totals = np.zeros((len(lineups), batches, self._engine.result_rows.count))
         engine, prepared_for = self._engine, self._engine.prepared_for
         kernels = tuple(kernel.address for kernel in engine.kernels)
         overflowed: list[np.ndarray] = []
@@ -61,7 +61,7 @@ class CompiledLoop:
 
         share(play_some, len(lineups), threads)
         if engine.prepared_for != prepared_for:  # these kernels could have missed an overflow
-            return self.play(lineups, starts, sets, threads)
+            return self.play(lineups, starts, sets, batches, threads)
         for world in overflowed:
             engine.check_overflow(world)
         return totals
@@ -88,7 +88,7 @@ def _play(
     calls: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    """Play up to `quota` matches that no other thread has taken, and add to `totals[match, episode % 2]`.
+    """Play up to `quota` matches that no other thread has taken, and add to `totals[match, episode % batches]`.
 
     `memories`, `world` and `results` are those of one `Batch`, and `calls` is scratch.
     """
@@ -113,8 +113,9 @@ def _play(
                 if call(step, batch, 0, 0) and not call(finish, batch, 0, 0):
                     break
             for lane in range(episodes):
+                own_batch = (first + lane) % totals.shape[1]
                 for column in range(len(results)):
-                    totals[match, lane % 2, column] += results[column, lane]
+                    totals[match, own_batch, column] += results[column, lane]
 
 
 @inlined

@@ -10,7 +10,7 @@ import csv
 import io
 import math
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -135,6 +135,23 @@ def win_colours(shares: "np.ndarray") -> "np.ndarray":
     stops = np.array([list(bytes.fromhex(colour[1:])) for colour in LOSS_TO_WIN])
     channels = [np.interp(shares, np.linspace(0, 1, len(stops)), channel) for channel in stops.T]
     return np.nan_to_num(np.stack(channels, axis=-1), nan=255).round().astype(np.uint8)
+
+
+def within_range(scores: "np.ndarray") -> "np.ndarray":
+    """Scores as shares of the way from the lowest to the highest, for `win_colours`. NaN stays NaN."""
+    import numpy as np
+
+    finite = scores[np.isfinite(scores)]
+    low, span = (finite.min(), np.ptp(finite)) if len(finite) else (0, 0)
+    return (scores - low) / span if span else np.where(np.isnan(scores), np.nan, 0.5)
+
+
+def score_writer(scores: Iterable[float], figures: int = 4) -> Callable[[float], str]:
+    """Writes all these scores with the same decimals, enough to give the largest so many figures."""
+    largest = max((abs(score) for score in scores if 0 < abs(score) < math.inf), default=1.0)
+    decimals = max(figures - 1 - math.floor(math.log10(largest)), 0)
+    style = f"z,.{decimals}f" if decimals <= 8 and largest < 1e12 else f".{figures}g"
+    return lambda score: f"{score:{style}}".replace("inf", "∞").replace("nan", "–")
 
 
 def data_uri(content: bytes, media_type: str) -> str:

@@ -43,6 +43,16 @@ class Topology:
     """Of one population or two. A lone population needs at least two members."""
     opponents: int = 1
     """The K of k-random. One larger than there are opponents gives a round robin."""
+    by_score: bool = False
+    """Whether players want a high result, rather than a higher one than their opponent's."""
+
+    @property
+    def rivals_meet(self) -> bool:
+        """In a knock-out. If not, both play the same drawn opponent, and the higher result goes on.
+
+        Rivals of one role cannot meet in a game of two. By score they must not, or harming the other would pay.
+        """
+        return len(self.sizes) == 1 and not (self.by_score and self.sizes[0] > 2)
 
     @property
     def _each(self) -> int:
@@ -53,12 +63,12 @@ class Topology:
     def matches(self) -> int:
         """How many matches `run` plays."""
         if self.name == "single-elimination":
-            return sum(size - 1 for size in self.sizes) * len(self.sizes)
+            return sum(size - 1 for size in self.sizes) * (1 if self.rivals_meet else 2)
         return (self.sizes[0] * self._each + 1) // 2 if len(self.sizes) == 1 else max(self.sizes) * self._each
 
     def run(self, play: Play, rng: np.random.Generator) -> TournamentResults:
         if self.name == "single-elimination":
-            return _knock_out(self.sizes, play, rng)
+            return _knock_out(self.sizes, self.rivals_meet, play, rng)
         first, second = self.sizes[0], self.sizes[-1]
         pairs = within(first, self._each, rng) if len(self.sizes) == 1 else between(first, second, self._each, rng)
         results = play(pairs)
@@ -84,7 +94,7 @@ def mean_results(sizes: Sequence[int], pairs: np.ndarray, results: np.ndarray) -
     return means
 
 
-def _knock_out(sizes: Sequence[int], play: Play, rng: np.random.Generator) -> TournamentResults:
+def _knock_out(sizes: Sequence[int], rivals_meet: bool, play: Play, rng: np.random.Generator) -> TournamentResults:
     levels = [np.zeros(size) for size in sizes]
     all_pairs, all_results, rounds = [np.empty((0, 2), np.int64)], [np.empty((0, 2))], []
     for population, size in enumerate(sizes):
@@ -93,11 +103,11 @@ def _knock_out(sizes: Sequence[int], play: Play, rng: np.random.Generator) -> To
             # The first round plays only enough to leave a power of two. The others have a bye.
             duels = len(alive) - 2 ** ((len(alive) - 1).bit_length() - 1)
             rivals = alive[: 2 * duels].reshape(duels, 2)
-            if len(sizes) == 1:
+            if rivals_meet:
                 pairs = rivals
                 results = marks = play(pairs)
-            else:  # rivals of one role cannot meet, so both play the same opponent
-                opponents = rng.integers(sizes[1 - population], size=duels).repeat(2)
+            else:
+                opponents = _common_opponents(sizes, population, rivals, rng).repeat(2)
                 pairs = lineups(population, mine=rivals.ravel(), theirs=opponents)
                 results = play(pairs)
                 marks = results[:, population].reshape(duels, 2)
@@ -110,3 +120,15 @@ def _knock_out(sizes: Sequence[int], play: Play, rng: np.random.Generator) -> To
             all_results.append(results)
             rounds.append(Round(population, rivals, winners))
     return TournamentResults(levels, np.concatenate(all_pairs), np.concatenate(all_results), rounds)
+
+
+def _common_opponents(
+    sizes: Sequence[int], population: int, rivals: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """One for each pair of rivals: any member of the other population, or any third member of a lone one."""
+    if len(sizes) == 2:
+        return rng.integers(sizes[1 - population], size=len(rivals))
+    opponents = rng.integers(sizes[0] - 2, size=len(rivals))
+    for rival in np.sort(rivals, axis=1).T:
+        opponents += opponents >= rival
+    return opponents

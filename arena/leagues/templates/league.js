@@ -1,6 +1,6 @@
 // Lists an entrant's matches, and plays the one that is chosen. Names reach the page only as textContent.
 const byId = (id) => document.getElementById(id);
-const { names, matches, forfeited, rows, columns, commands } = JSON.parse(byId("data").textContent);
+const { names, matches, scores, forfeited, rows, columns, commands } = JSON.parse(byId("data").textContent);
 const [dialog, player, entrant, episode, map, tip] = ["match", "player", "entrant", "episode", "map", "tip"].map(byId);
 let chosen;
 
@@ -16,11 +16,14 @@ function matchOf(first, second) {
   if (!(at >= 0)) return null;
   const [a, b, winsA, drew, winsB] = matches.slice(at, at + 5);
   const [won, lost] = a === first ? [winsA, winsB] : [winsB, winsA];
+  // Where the game is judged by score there are two scores a match, as text: A's and B's.
+  const both = scores?.slice((at / 5) * 2, (at / 5) * 2 + 2);
+  const result = both ? `scored ${(a === first ? both : both.reverse()).join(" beside ")}` : `won ${won}, drew ${drew}, lost ${lost}`;
   return {
     won,
     drew,
     lost,
-    result: `won ${won}, drew ${drew}, lost ${lost}${forfeited.includes(at / 5) ? ", by forfeit" : ""}`,
+    result: `${result}${forfeited.includes(at / 5) ? ", by forfeit" : ""}`,
     command: [commands.start, commands.entrants[a], commands.entrants[b], commands.end].join(" "),
     recording: byId(`recording-${a}-${b}`),
   };
@@ -39,7 +42,7 @@ function listOpponents() {
     label.textContent = name;
     result.textContent = match.result;
     bar.style.cssText = `--won: ${share(match.won)}; --not-lost: ${share(match.won + match.drew)}`;
-    link.append(label, result, bar);
+    link.append(label, result, ...(scores ? [] : [bar]));
     return [link];
   });
   byId("opponents").replaceChildren(...links);

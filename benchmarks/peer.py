@@ -21,13 +21,22 @@ HERE = Path(__file__).resolve().parent
 # A peer's environment, by the first word of its scripts' names.
 REQUIREMENTS = {
     "jaxmarl": ["jaxmarl==0.2.0", "jax==0.10.2"],
+    "axelrod": ["axelrod==4.14.0"],  # for dilemma.py
     "deap": ["deap==1.4.4", "mpe2==1.2.0"],
     "openspiel": ["open_spiel==2.0.2"],
     "operon": ["pyoperon==0.4.0", "scikit-learn==1.5.2", "numpy==1.26.4"],
     "slimevolley": ["slimevolleygym==0.1.0", "gym==0.26.2", "opencv-python-headless"],  # for volleyball.py
     "torch": ["torch==2.13.0", "stable-baselines3==2.9.2", "--editable", str(HERE.parent)],  # for ppo.py
 }
-NAMES = ["jaxmarl_tag", "deap_tag", "deap_breeding", "openspiel_soccer", "operon_regression", "torch_ppo"]
+NAMES = [
+    "jaxmarl_tag",
+    "deap_tag",
+    "deap_breeding",
+    "openspiel_soccer",
+    "operon_regression",
+    "torch_ppo",
+    "axelrod_league",
+]
 
 
 def measure(name: str, *args: object, cores: int = 1) -> dict:

@@ -34,6 +34,9 @@ def play(
     scores = [f"{score:.3f}" for score in result.scores]
     if len(players) == 1:
         say(f"{result.names[0]} scores {scores[0]} over {result.episodes:,} episodes, with seed {result.seed}.")
+    elif result.judged_by == "score":
+        print_table(["strategy", "mean score"], zip(result.names, scores), right=["mean score"])
+        say(f"{result.episodes:,} episodes, with seed {result.seed}. This game is judged by score, so nobody wins.")
     else:
         rows = zip(result.names, result.wins, scores)
         print_table(["strategy", "wins", "mean score"], rows, right=["wins", "mean score"])

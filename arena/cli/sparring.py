@@ -15,7 +15,6 @@ from arena.store.paths import shell_command
 
 Budget = Annotated[int | None, Option(metavar="MATCHES", help="Default: 10,000, or fewer where matches are slow.")]
 Role = Annotated[str | None, Option(help="The role that STRATEGY plays, where it could play either.")]
-_COLUMNS = ["share of points", "mean score"]
 
 
 def tune(
@@ -53,7 +52,7 @@ def tune(
         print_json(figures | {"strategy": result.file})
         return
     rows = [("before", result.share_before, result.before), ("after", result.share_after, result.after)]
-    _print_results("numbers", rows)
+    _print_results("numbers", rows, result.judged_by)
     say(f"Each played {result.episodes:,} fresh episodes against {', '.join(result.opponents)}.")
     say(f"{result.matches:,} matches in all, with seed {result.seed}.")
     if result.changes:
@@ -94,15 +93,17 @@ def exploit(
         print_json(result.figures() | {"counter": result.file})
         return
     known = f"{result.known} (the best before the search)", result.known_share, result.known_score
-    _print_results(f"against {result.target}", [("the counter", result.share, result.score), known])
+    _print_results(f"against {result.target}", [("the counter", result.share, result.score), known], result.judged_by)
     say(f"Each played {result.episodes:,} fresh episodes. {result.matches:,} matches in all, with seed {result.seed}.")
     say(f"Counter: {result.file}")
     say(f"Next: {shell_command('arena', 'show', result.file or folder)}")
 
 
-def _print_results(heading: str, rows: list[tuple[str, float, float]]) -> None:
-    cells = [(name, f"{share:.3f}", f"{score:.3f}") for name, share, score in rows]
-    print_table([heading, *_COLUMNS], cells, right=_COLUMNS)
+def _print_results(heading: str, rows: list[tuple[str, float, float]], judged_by: str) -> None:
+    shown = slice(None) if judged_by == "wins" else slice(1, None)
+    columns = ["share of points", "mean score"][shown]
+    cells = [(name, *(f"{figure:.3f}" for figure in figures[shown])) for name, *figures in rows]
+    print_table([heading, *columns], cells, right=columns)
 
 
 def _fresh_file(name: str) -> Path:

@@ -50,6 +50,8 @@ class Contest:
         rng = stream(self.referee.seed, self.generation, Use.PAIRING)
         levels = self.opponents.meet(results_of, [len(drawn) for drawn in self.guests], rng)
         self.settled = MatchResults.joined(batches)
+        if self.referee.by_score:
+            self.settled = self.settled.by_score(len(self.opponents.sizes))
         self.real = MatchResults.joined(self._played)
         """Those of the `settled` matches that were really played."""
         return fitness_from(self.settled, self.opponents.sizes, sharing, levels)

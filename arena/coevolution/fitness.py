@@ -33,6 +33,13 @@ class MatchResults(NamedTuple):
     def have_played(self, sizes: Sequence[int]) -> list[np.ndarray]:
         return [ones == 1 for ones in self.means(sizes, np.ones(self.pairs.shape))]
 
+    def by_score(self, roles: int) -> "MatchResults":
+        """Success becomes the result itself, from 0 for its role's lowest, or an overflow, to 1 for the highest."""
+        finite, axis = np.isfinite(self.results), None if roles == 1 else 0
+        lowest = self.results.min(axis, where=finite, initial=np.inf)
+        above = np.subtract(self.results, lowest, out=np.zeros(finite.shape), where=finite)
+        return self._replace(success=above / np.where(above.any(axis), above.max(axis), 1))
+
     def beaten(self, guests: np.ndarray, column: int) -> np.ndarray:
         """The share of episodes that each of these guests lost."""
         return np.array([1 - self.success[self.pairs[:, column] == index, column].mean() for index in guests])

@@ -38,9 +38,10 @@ class PlainSearch(PopulationSearch):
             tree_ga(language, settings, size, founders[role], settings.islands, operators, partial(self._cases, role))
             for role, (language, size) in enumerate(zip(languages, self.sizes))
         ]
-        topology = Topology(settings.topology, self.sizes, settings.opponents)
+        topology = Topology(settings.topology, self.sizes, settings.opponents, referee.by_score)
         check_match_count(topology.matches)
-        unbeaten = settings.archive_choice == "unbeaten"
+        # By score, a champion that yields little to anyone is no challenge to rise to, but only a poor partner.
+        unbeaten = settings.archive_choice == "unbeaten" and not referee.by_score
         self.champions = [PastChampions(language, settings.archive, favour_unbeaten=unbeaten) for language in languages]
         evaluator = MatchEvaluator(referee, Opponents(self.sizes, self.champions, topology), settings.sharing)
         surrogate = None
@@ -56,7 +57,8 @@ class PlainSearch(PopulationSearch):
         return matches + Plan.reserve(self.spent + matches, len(self.sizes), min(self.settings.playoff, generation))
 
     def ask(self, index: int, generation: int) -> Members:
-        if self.settings.balance and len(self.sizes) == 2 and self.evaluator.state.win_shares[index] > _OUTRUNNING:
+        is_race = len(self.sizes) == 2 and not self.referee.by_score
+        if self.settings.balance and is_race and self.evaluator.state.win_shares[index] > _OUTRUNNING:
             return self.optimizers[index].population.members
         return super().ask(index, generation)
 

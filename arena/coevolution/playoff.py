@@ -3,6 +3,9 @@
 A round robin picks a few finalists, who then meet every entrant again on more starts. A strategy is judged on its
 mean result and on its worst results alike, so one that some rival can exploit does not win by crushing the weak.
 Every opponent is met from other starts, or the luck of a few starts would choose among close rivals.
+
+Where the game is judged by score, the worst results do not count apart: the safest strategy trusts nobody. With two
+roles the result with the other champion counts in their place, as the two may rest on a convention that they share.
 """
 
 from collections.abc import Sequence
@@ -85,15 +88,30 @@ def play_off(referee: Referee, plan: Plan, champions: Sequence[Programs]) -> lis
     tables[0, first, second], tables[-1, second, first] = round_robin.results.T
     if referee.engine.symmetric:  # nobody has met itself, which counts as an average result
         np.fill_diagonal(tables[0], round_robin.results.mean())
-    winners = []
+    winners: list[int] = []
+
+    def best(results: np.ndarray, entrants: np.ndarray, count: int) -> np.ndarray:
+        if not referee.by_score:
+            return entrants[_soundest(results, count)]
+        if plan.roles == 1:
+            return entrants[_best_earners(results, None, count)]
+        # The first role's partner is the best of its own generation, and the second's is the first's winner.
+        return entrants[_best_earners(results, np.full_like(entrants, winners[0]) if winners else entrants, count)]
+
     for role, table in enumerate(tables):
-        finalists = _soundest(table, plan.finalists)
+        finalists = best(table, np.arange(plan.entrants), plan.finalists)
         totals = table[finalists]
         for other in range(plan.entrants if plan.repeats else 0):
             pairs = lineups(role, mine=finalists, theirs=other)
             totals[:, other] += play(pairs, plan.entrants + other, plan.repeats)[:, role]
-        winners.append(int(places[finalists[_soundest(totals, 1)[0]]]))
-    return winners
+        winners.append(int(best(totals, finalists, 1)[0]))
+    return places[winners].tolist()
+
+
+def _best_earners(results: np.ndarray, partners: np.ndarray | None, count: int) -> np.ndarray:
+    """As `_soundest`. `partners` has a column for each row."""
+    results, rows = np.where(np.isfinite(results), results, np.nan), np.arange(len(results))
+    return ranking(results.mean(axis=1) + (0 if partners is None else results[rows, partners]), rows, count)
 
 
 def _soundest(results: np.ndarray, count: int) -> np.ndarray:

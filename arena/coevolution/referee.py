@@ -9,6 +9,7 @@ import numpy as np
 from arena.coevolution.fitness import MatchResults
 from arena.evolution.streams import Use
 from arena.matches.engine import Engine
+from arena.matches.judging import judged_by
 from arena.matches.runner import Roster, Runner
 
 
@@ -27,6 +28,8 @@ class Referee:
 
     def __init__(self, engine: Engine, seed: int, episodes: int, threads: int = 1) -> None:
         self.engine, self.seed, self.episodes, self.threads = engine, seed, episodes, threads
+        self.by_score = judged_by(engine) == "score"
+        """Whether players want a high result, rather than a higher one than their opponent's."""
         self.state = Tally()
 
     def runner(self, rosters: Sequence[Roster]) -> Runner:

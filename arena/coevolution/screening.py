@@ -54,7 +54,8 @@ class MatchScreening(Screening):
         self.engine, self.broods = evaluator.referee.engine, [settings.brood(ga.size) for ga in gas]
         matches = evaluator.cost(1) + settings.archive * sum(evaluator.sizes)
         window, coin = min(max(2 * matches, _LEAST_WINDOW), _MOST_WINDOW), settings.predictor == "coin"
-        self.model = Forecaster(len(gas), window, settings.alpha, settings.min_accuracy, coin)
+        by_score = evaluator.referee.by_score
+        self.model = Forecaster(len(gas), window, settings.alpha, settings.min_accuracy, coin, by_score)
         # Ratings can replace only mean results, and only if the SVMs see all of a generation's matches.
         is_mean = settings.topology != "single-elimination" and not settings.sharing
         self.pooling = settings.pooling and is_mean and matches <= window and not coin
@@ -131,7 +132,7 @@ class MatchScreening(Screening):
         if not model.can_predict or contest.generation == 1:
             return play
         with self._working():
-            rated = [model.rate(role, rows) for role, rows in enumerate(descriptions)]
+            rated = [model.rate(seat, descriptions[seat % len(descriptions)]) for seat in range(len(model.ensembles))]
 
         def settle(pairs: np.ndarray) -> MatchResults:
             with model.timing():
@@ -153,6 +154,8 @@ class MatchScreening(Screening):
 
     def _learn(self, contest: Contest, descriptions: Sequence[np.ndarray]) -> None:
         model, real = self.model, contest.real
+        if len(model.ensembles) > len(self.gas):  # members are rated in the first seat, so each match counts both ways
+            real = MatchResults.joined([real, MatchResults(*(array[:, ::-1] for array in real))])
         rng = stream(self.settings.seed, contest.generation, Use.SAMPLING, 1)
         kept = rng.permutation(len(real.pairs))[: model.window]
         a, b = real.pairs[kept].T

@@ -8,6 +8,7 @@ from arena.lanes.threads import thread_count
 from arena.matches.competitors import CompetitorLike, find_competitor
 from arena.matches.engine import Options, engine_of
 from arena.matches.episode import Episode
+from arena.matches.judging import JudgedBy, judged_by
 from arena.matches.recordings import record
 from arena.matches.replays import write_replay
 from arena.matches.runner import Runner
@@ -29,6 +30,7 @@ class Played:
     scores: tuple[float, ...]
     """Means over the episodes, without shaping."""
     seed: int
+    judged_by: JudgedBy
 
 
 def play(
@@ -62,4 +64,4 @@ def play(
         recordings = (record(Episode(engine, lineup, seed, index), names) for index in range(episodes))
         write_replay(Path(replay), engine.game.name, seed, episodes, recordings, engine.sides)
     wins, scores = tuple(results.wins[0].tolist()), tuple(results.scores[0].tolist())
-    return Played(names, episodes, wins, int(results.draws[0]), scores, seed)
+    return Played(names, episodes, wins, int(results.draws[0]), scores, seed, judged_by(engine))

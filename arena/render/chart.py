@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import isfinite
 
 from pygame import Rect, Surface
 
@@ -15,17 +16,26 @@ class Curves:
     title: str
     generations: Sequence[int]
     lines: Mapping[str, Sequence[float]]
-    """For each baseline, a share from 0 to 1 at each generation."""
+    """For each baseline, a share from 0 to 1 at each generation; or with `by_score`, a mean score."""
     leading: str
     """The line to bring forward."""
     side: int
     marks: Sequence[tuple[int, int]]
     """The generations on screen, each with its side."""
+    by_score: bool = False
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        if not self.by_score:
+            return 0, 1
+        scores = [score for line in self.lines.values() for score in line if isfinite(score)] or [0.0]
+        return (min(scores), max(scores)) if min(scores) < max(scores) else (scores[0] - 1, scores[0] + 1)
 
 
 class Chart:
     def __init__(self, curves: Curves, rect: Rect) -> None:
         self.curves, self.rect = curves, rect
+        self._low, self._high = curves.bounds
         self.size = size = max(min(rect.width / 32, rect.height / 11, 10 + rect.height / 60), 7)
         labels = min(max(pen.text_width(name, size, "bold") for name in curves.lines), 8 * size)
         self.plot = Rect(rect.left + 4.3 * size, rect.top + 3.4 * size, 0, 0)
@@ -38,7 +48,8 @@ class Chart:
         share = min(max((x - self.plot.left) / self.plot.width, 0), 1)
         return 1 + round(share * (self.curves.generations[-1] - 1))
 
-    def _y_of(self, share: float) -> float:
+    def _y_of(self, value: float) -> float:
+        share = (value - self._low) / (self._high - self._low) if isfinite(value) else 0
         return self.plot.bottom - self.plot.height * share
 
     def draw(self, surface: Surface) -> None:
@@ -46,10 +57,10 @@ class Chart:
         pen.pill(surface, rect, CARD, 0.7 * size)
         corner = rect.left + size, rect.top + 0.9 * size
         pen.text(surface, curves.title, size, TEXT, "bold", rect.width - 2 * size, topleft=corner)
-        for share in (0, 0.5, 1):
-            y = self._y_of(share)
+        for value in (self._low, (self._low + self._high) / 2, self._high):
+            y, label = self._y_of(value), f"{value:.3g}" if curves.by_score else f"{value:.0%}"
             pen.line(surface, (plot.left, y), (plot.right, y), RULE)
-            pen.text(surface, f"{share:.0%}", 0.85 * size, MUTED, midright=(plot.left - 0.6 * size, y))
+            pen.text(surface, label, 0.85 * size, MUTED, midright=(plot.left - 0.6 * size, y))
         plates: list[Rect] = []
         for generation, side in sorted(curves.marks):
             plates.append(self._draw_mark(surface, generation, side, plates[-1].right + 2 if plates else 0))

@@ -50,7 +50,11 @@ class Forecaster(Surrogate):
     moments: np.ndarray
     """Fading sums over matches that were forecast and then played: of margin times rank, and of margin squared."""
 
-    def __init__(self, roles: int, window: int, alpha: float, min_accuracy: float, coin: bool) -> None:
+    def __init__(
+        self, roles: int, window: int, alpha: float, min_accuracy: float, coin: bool, by_score: bool = False
+    ) -> None:
+        """With `by_score` each seat's own result is predicted, even if there is one role, and never a lead."""
+        roles, self.by_score = 2 if by_score else roles, by_score
         super().__init__(Ensemble(alpha), min_accuracy, coin)
         self.second = Ensemble(alpha)
         self.ensembles = [self.ensemble, self.second][:roles]
@@ -67,9 +71,10 @@ class Forecaster(Surrogate):
             ensemble.slide(count, len(new.results))
         self.played = new
         latest = slice(-max(count, MIN_ROWS), None)
+        is_contested = self.by_score or np.ptp(new.success[latest, 0])
         if len(new.results) < MIN_ROWS:
             self.learning_doubt = Doubt.TOO_LITTLE_DATA
-        elif not (np.ptp(new.success[latest, 0]) and np.ptp(self._outcomes(new.results[latest]), axis=0).any()):
+        elif not (is_contested and np.ptp(self._outcomes(new.results[latest]), axis=0).any()):
             self.learning_doubt = Doubt.ONE_CLASS
         else:
             self.learning_doubt = Doubt.NONE

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.pages.page import win_colours, write_page
+from arena.pages.page import score_writer, win_colours, within_range, write_page
 from arena.sweeps.charts import HALF, WIDE, curves_chart, runs_chart, style_of
 from arena.sweeps.results import Swept
 from arena.sweeps.sweep_file import public_value
@@ -64,11 +64,20 @@ def _comparisons(swept: Swept) -> list[dict[str, Any]]:
     return rows
 
 
-def _matrix(swept: Swept, order: list[str]) -> list[list[tuple[float, str]]]:
+def _matrix(swept: Swept, order: list[str]) -> list[list[tuple[float, str, str]]]:
+    """Each cell's place on the scale of colours, its colour and its text."""
     if not swept.verdict.cross_play:
         return []
-    shares = np.array([[swept.verdict.cross_play.get((row, column), np.nan) for column in order] for row in order])
-    return [[(s, bytes(rgb).hex()) for s, rgb in zip(*row)] for row in zip(shares.tolist(), win_colours(shares))]
+    table = np.array([[swept.verdict.cross_play.get((row, column), np.nan) for column in order] for row in order])
+    by_score, write_score = swept.verdict.by_score, score_writer(table.flat, 3)
+    shares = within_range(table) if by_score else table
+    return [
+        [
+            (share, bytes(rgb).hex(), write_score(value) if by_score else f"{value:.0%}")
+            for share, rgb, value in zip(*row)
+        ]
+        for row in zip(shares.tolist(), win_colours(shares), table.tolist())
+    ]
 
 
 def _settings(swept: Swept) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:

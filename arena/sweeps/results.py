@@ -52,7 +52,9 @@ class Swept:
     def is_share(self, figure: str) -> bool:
         """Whether the figure can only be from 0 to 1. A game does not say so of its own measures, so values decide."""
         if self.file.kind == "game":
-            return all(0 <= value <= 1 for sample in self.samples(figure).values() for value in sample.values())
+            return not self.verdict.by_score and all(
+                0 <= value <= 1 for sample in self.samples(figure).values() for value in sample.values()
+            )
         name = self.verdict.quality if figure == "quality" else figure
         return name.lower().endswith("accuracy") or name in ("share_of_optimum", "exact")
 

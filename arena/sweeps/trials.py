@@ -73,6 +73,8 @@ class Verdict:
     """The share of points that one treatment's champions take against another's."""
     rounding: float = 0.0
     """A quality nearer 0 than this is rounding error, which a test must not rank."""
+    by_score: bool = False
+    """Whether a game's quality and `cross_play` are mean scores, in place of shares of points."""
 
 
 Judge = Callable[[Sequence[Trial], int], Verdict]

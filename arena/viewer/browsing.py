@@ -13,6 +13,7 @@ from arena.matches.engine import engine_for
 from arena.matches.finding import baselines
 from arena.matches.game_runs import GameRun
 from arena.matches.given_opponents import Yardsticks
+from arena.matches.judging import judged_by
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import stepper_for
 from arena.matches.strategies import Strategy
@@ -53,6 +54,7 @@ class RunShow(Show):
         """That of the role whose progress is shown."""
         self.opponent = find_competitor(opponent, self.engine, self._role(1 - self.side)) if opponent else None
         self.last = 0
+        self._by_score = judged_by(self.engine) == "score"
         self._success: dict[tuple[str, str], dict[int, float]] = {}
         self._measured: set[int] = set()
         self._wait_for_a_generation()
@@ -89,7 +91,8 @@ class RunShow(Show):
         self._plotted = sorted({*early, *range(stride, last, stride), *self._champions.values(), last})
         new = [generation for generation in self._plotted if generation not in self._measured]
         for curve in baseline_curve(self.engine, self.run, new, _CURVE_SEED, threads=self.threads):
-            self._success.setdefault((curve.role, curve.baseline), {}).update(zip(new, curve.success.tolist()))
+            marks = curve.score if self._by_score else curve.success
+            self._success.setdefault((curve.role, curve.baseline), {}).update(zip(new, marks.tolist()))
         self._measured.update(new)
         return True
 
@@ -199,7 +202,8 @@ class RunShow(Show):
 
     def curves(self) -> Curves:
         """With marks at the generations that `entries` last gave."""
-        who = "Points" if self.engine.symmetric else f"Points as {self._role(self.side)}"
+        what, note = ("Mean score", "") if self._by_score else ("Points", " (a draw is half)")
+        who = what if self.engine.symmetric else f"{what} as {self._role(self.side)}"
         marks = [(g, slot if self._is_duel else self.side) for slot, g in enumerate(self._shown)]
-        title = f"{who} against each baseline (a draw is half)"
-        return Curves(title, self._plotted, self._lines(), self._rival.name, self.side, marks)
+        title = f"{who} against each baseline{note}"
+        return Curves(title, self._plotted, self._lines(), self._rival.name, self.side, marks, self._by_score)

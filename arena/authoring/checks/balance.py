@@ -6,6 +6,7 @@ from arena.authoring.checks.findings import Allowance, Cast, Findings
 from arena.authoring.checks.survey import Survey
 from arena.matches.engine import Engine
 from arena.matches.episode import Episode
+from arena.matches.judging import judgement
 from arena.matches.starts import episode_starts
 from arena.matches.steppers import stepper_for
 
@@ -32,8 +33,17 @@ def check_outcomes(survey: Survey, cast: Cast, findings: Findings) -> None:
     results, source, rows = survey.results, findings.source, survey.engine.result_rows
     episodes, wins = results.shape[1], results[rows.wins].sum(axis=1)
     line = source.line_of("lead") or source.line_of("score")
-    if rows.sides == 1:
-        if not np.ptp(results[rows.fitness]):
+    judged = judgement(survey.engine)
+    if judged.by == "score":
+        if rows.sides > 1 and not survey.engine.game.judged_by:
+            what = f"The game is judged by score and not by wins, as {judged.why}."
+            findings.add(
+                what,
+                line,
+                'Declare `judged_by = "score"` to confirm that, or "wins" if only being ahead counts.',
+                sure=False,
+            )
+        if not np.ptp(results[rows.fitness], axis=1).any():
             what = f"All {episodes:,} episodes had the same score, so nothing tells a good strategy from a bad one."
             fix = "Let score() reward progress, or add shaping() that does."
             findings.add(what, line, fix, sure=survey.thorough)

@@ -8,6 +8,7 @@ import numpy as np
 from arena.coevolution.report.champions import champions_of
 from arena.matches.engine import Engine
 from arena.matches.game_runs import GameRun
+from arena.matches.judging import judged_by
 from arena.matches.runner import Runner
 from arena.matches.starts import Seed
 
@@ -22,6 +23,8 @@ class Ancestors:
     """The episodes that each row won and lost against each column."""
     episodes: int
     symmetric: bool
+    scores: np.ndarray | None = None
+    """[side, row, column]: mean scores, where the game is judged by score."""
 
     @property
     def success(self) -> np.ndarray:
@@ -29,7 +32,9 @@ class Ancestors:
         return 0.5 + (self.wins - self.losses) / (2 * self.episodes)
 
     def against_all(self, side: int) -> np.ndarray:
-        """For each generation, the mean share of points that this side's champion takes."""
+        """For each generation, the mean share of points that this side's champion takes, or its mean score."""
+        if self.scores is not None:
+            return self.scores[side].mean(axis=1 - side)
         return self.success.mean(axis=1) if side == 0 else 1 - self.success.mean(axis=0)
 
 
@@ -37,13 +42,16 @@ def against_ancestors(
     engine: Engine, run: GameRun, generations: Sequence[int], seed: Seed, episodes: int, threads: int
 ) -> Ancestors:
     size = len(generations)
-    # With one role each pair meets once, and the other half of the table mirrors that.
-    rows, columns = np.tril_indices(size, -1) if engine.symmetric else np.indices((size, size)).reshape(2, -1)
+    # With one role and wins each pair meets once, and the other half of the table mirrors that.
+    by_score = judged_by(engine) == "score"
+    halved = engine.symmetric and not by_score
+    rows, columns = np.tril_indices(size, -1) if halved else np.indices((size, size)).reshape(2, -1)
     runner = Runner(engine, [*champions_of(engine, run, generations).values()], threads)
     results = runner.play(np.column_stack([rows, columns]), seed, episodes)
     wins, losses = np.zeros((2, size, size), int)
     wins[rows, columns] = results.wins[:, 0]
     losses[rows, columns] = results.wins[:, 1]
-    if engine.symmetric:
+    if halved:
         wins, losses = wins + losses.T, losses + wins.T
-    return Ancestors(np.array(generations), wins, losses, episodes, engine.symmetric)
+    scores = results.scores.T.reshape(2, size, size) if by_score else None
+    return Ancestors(np.array(generations), wins, losses, episodes, engine.symmetric, scores)

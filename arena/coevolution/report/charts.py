@@ -7,7 +7,7 @@ from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from arena.coevolution.report.ancestors import Ancestors
-from arena.pages.page import COLOURS, chart, legend, svg, win_colours
+from arena.pages.page import COLOURS, chart, legend, svg, win_colours, within_range
 
 HALF, TALL, WIDE = (5.4, 3.0), (5.4, 4.4), (11.3, 3.0)
 _MOST_POINTS = 250
@@ -54,9 +54,12 @@ def _thinned(values: Sequence[float] | np.ndarray) -> np.ndarray:
 
 def ancestor_map(ancestors: Ancestors, roles: Sequence[str]) -> Markup:
     across, up = ("its ancestor", "the best") if ancestors.symmetric else (roles[1], roles[0])
+    across = "its opponent" if ancestors.symmetric and ancestors.scores is not None else across
     figure, axes = chart(f"{across}, by generation", f"{up}, by generation", TALL)
     shares = ancestors.success
-    if ancestors.symmetric:  # the other half would only mirror this one
+    if ancestors.scores is not None:
+        shares = within_range(ancestors.scores[0])
+    elif ancestors.symmetric:  # the other half would only mirror this one
         shares = np.where(np.tri(len(shares), dtype=bool), shares, np.nan)
     axes.imshow(win_colours(shares), origin="lower", interpolation="none")
     axes.grid(False)

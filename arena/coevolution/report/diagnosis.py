@@ -23,6 +23,7 @@ from arena.matches.engine import Engine, engine_for
 from arena.matches.game_log import GameRecord
 from arena.matches.game_runs import GameRun
 from arena.matches.given_opponents import Yardsticks
+from arena.matches.judging import judged_by
 from arena.matches.measuring import measure, why_unmeasured
 from arena.matches.strategies import Strategy
 
@@ -38,7 +39,7 @@ class Champion:
     results: dict[str, BaselineResult]
     """Against each yardstick."""
     scripts_ahead: list[Ahead]
-    """Only with two roles, where a champion cannot meet the scripts of its own."""
+    """Only with two roles or by score, where a match against a script of its own role cannot show that."""
     measures: dict[str, float]
     unmeasured: str
     """Why the game's measures could not be taken, if they could not."""
@@ -67,6 +68,10 @@ class Diagnosis:
     champions: dict[str, Champion]
 
     @property
+    def by_score(self) -> bool:
+        return judged_by(self.engine) == "score"
+
+    @property
     def is_hybrid(self) -> bool:
         return self.run.description["settings"].get("method") == "hybrid"
 
@@ -85,7 +90,7 @@ def diagnose(run: GameRun, samples: int | None, episodes: int | None, seed: int,
     samples = samples or (8 if yardsticks.are_slow else 60)
     episodes = (8 if not engine.game.compiled else 32 if yardsticks.are_slow else 64) if episodes is None else episodes
     measured = spread_over(total, max(samples // 4, 2))
-    champions, measures = {}, {}
+    champions, measures, by_score = {}, {}, judged_by(engine) == "score"
     for side, programs in champions_of(engine, run, measured).items():
         role = engine.roles[side].name
         measures[role] = [measure(engine, role, programs[index]) for index in range(len(measured))]
@@ -96,8 +101,10 @@ def diagnose(run: GameRun, samples: int | None, episodes: int | None, seed: int,
             name: against_baseline(engine, side, program, opponent, seed, episodes, threads)
             for name, opponent in opponents.items()
         }
-        strategy = explained(strategy, engine, opponents[hardest(results)])
-        ahead = [] if engine.symmetric else scripts_ahead(engine, side, program, seed, episodes, threads)
+        strategy = explained(strategy, engine, opponents[most_telling(results, by_score)])
+        ahead = (
+            [] if engine.symmetric and not by_score else scripts_ahead(engine, side, program, seed, episodes, threads)
+        )
         unmeasured = why_unmeasured(engine, role, program)
         champions[role] = Champion(strategy, program, side, results, ahead, measure(engine, role, program), unmeasured)
     ancestors = None
@@ -121,7 +128,10 @@ def diagnose(run: GameRun, samples: int | None, episodes: int | None, seed: int,
     )
 
 
-def hardest(results: dict[str, BaselineResult]) -> str:
+def most_telling(results: dict[str, BaselineResult], by_score: bool) -> str:
+    """The hardest opponent; or by score, the one with which both sides earn most."""
+    if by_score:
+        return max(results, key=lambda name: results[name].score + results[name].opponents_score)
     return min(results, key=lambda name: (results[name].success, results[name].score))
 
 

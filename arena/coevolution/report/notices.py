@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from arena.coevolution.report.ancestors import Ancestors
-from arena.coevolution.report.diagnosis import Diagnosis
+from arena.coevolution.report.diagnosis import Champion, Diagnosis
 from arena.matches.finding import baselines
 from arena.tournament.cycles import find_cycles
 
@@ -20,6 +20,8 @@ _CYCLING_SHARE = {3: 0.04, 4: 0.04, 6: 0.01}
 """For each length, the share of all groups that must form a cycle: about a fifth of what pure cycling gives."""
 _LEAST_FALL, _STANDARD_ERRORS = 0.25, 3
 """Forgetting is a fall in the share of points that passes both."""
+_LEAST_COLLAPSE = 0.25
+"""A collapse is a fall in self-play by this share of the range of all the champions' scores, and more than luck."""
 _FLAT, _ONE_SIDED = 0.9, 0.99
 """The gradient is lost if this share of a population ties, or the other role takes this share of the points."""
 _SHORTEST_STRETCH, _MOSTLY = 5, 0.8
@@ -28,7 +30,7 @@ _SHORTEST_STRETCH, _MOSTLY = 5, 0.8
 @dataclass(frozen=True)
 class Notice:
     kind: str
-    """loses to a script, cycling, forgetting or lost gradient."""
+    """loses to a script, cycling, forgetting, collapse or lost gradient."""
     heading: str
     text: str
 
@@ -58,6 +60,8 @@ def notices_of(diagnosis: Diagnosis) -> list[Notice]:
     ancestors, roles, two_roles = diagnosis.ancestors, list(diagnosis.history), not diagnosis.engine.symmetric
     advice = _FOR_GIVEN if diagnosis.run.stored.against else _FOR_HYBRID if diagnosis.is_hybrid else _FOR_PLAIN
     notices = [notice for role in roles for notice in beaten_by_scripts(diagnosis, role)]
+    if diagnosis.by_score:
+        return notices + list(_by_score(diagnosis, advice))
     if ancestors:
         notices += cycling(ancestors, roles, advice)
     for role, champion in diagnosis.champions.items():
@@ -71,10 +75,46 @@ def notices_of(diagnosis: Diagnosis) -> list[Notice]:
     return notices
 
 
+def _by_score(diagnosis: Diagnosis, advice: Advice) -> Iterator[Notice]:
+    """Nobody beats anybody, and to earn less from an opponent that one has stopped exploiting is not to forget."""
+    ancestors, two_roles = diagnosis.ancestors, not diagnosis.engine.symmetric
+    if ancestors and ancestors.scores is not None:
+        yield from collapse(ancestors.generations, ancestors.scores[: 1 + two_roles])
+    for role, figures in diagnosis.history.items():
+        ties = figures["fitness_ties"][: diagnosis.bred]
+        yield from lost_gradient(role if two_roles else "", ties, np.empty(0), advice)
+
+
+def collapse(generations: np.ndarray, scores: np.ndarray) -> Iterator[Notice]:
+    """`scores` is [role, row, column]. It takes a fall for every role, as one role's loss may be the other's gain."""
+    width = max(len(generations) // 6, 3)
+    if len(generations) < 2 * width or not np.isfinite(scores).all():
+        return
+    own = scores.diagonal(axis1=1, axis2=2)
+    levels = np.median(sliding_window_view(own, width, axis=1), axis=2)
+    scatter = 1.3 * np.median(np.abs(np.diff(own)), axis=1) / sqrt(width)
+    least = np.maximum(_LEAST_COLLAPSE * np.ptp(scores, axis=(1, 2)), _STANDARD_ERRORS * sqrt(2) * scatter)
+    excess = (levels[:, :-width] - levels[:, -1:] - least[:, None]).min(axis=0)
+    if excess[peak := excess.argmax()] > 0:
+        then, now = (" and ".join(f"{level:.3g}" for level in levels[:, at]) for at in (peak, -1))
+        yield Notice(
+            "collapse",
+            "Everyone ended up worse off",
+            f"In self-play the best scored {then} around generation {generations[peak + width // 2]}, but about {now} "
+            "near the end. In a dilemma that is cooperation breaking down. It lasts only where a strategy can sense "
+            "what the other did and answer it, which may take --memory.",
+        )
+
+
 def beaten_by_scripts(diagnosis: Diagnosis, role: str) -> Iterator[Notice]:
     """With two roles, losing to the other role's script may be the game's doing, so its own role's are the test."""
     champion, scripts = diagnosis.champions[role], baselines(diagnosis.engine, role)
-    if diagnosis.engine.symmetric:
+    advice = "Run for longer, or give the script to --start, so that the run goes on from it."
+    if diagnosis.by_score:
+        heading = f"A script earns more than the {'' if diagnosis.engine.symmetric else role + ' '}champion"
+        facts = _scripts_ahead(champion, "the scripts")
+        advice = "The run never meets them, and suits its own kind. To suit them, give them to --against."
+    elif diagnosis.engine.symmetric:
         heading = "The champion loses to a script"
         facts = [
             f"It takes {result.success:.0%} of the points against {name}."
@@ -83,14 +123,17 @@ def beaten_by_scripts(diagnosis: Diagnosis, role: str) -> Iterator[Notice]:
         ]
     else:
         heading = f"The {role} champion loses to a script"
-        scores = ", ".join(f"{ahead.script} {ahead.score:.3g}" for ahead in champion.scripts_ahead)
-        facts = [
-            f"Against the other role's scripts it scores {ahead.champions_score:.3g}, where these do better: {scores}."
-            for ahead in champion.scripts_ahead[:1]
-        ]
+        facts = _scripts_ahead(champion, "the other role's scripts")
     if facts:
-        advice = "Run for longer, or give the script to --start, so that the run goes on from it."
         yield Notice(LOSES_TO_SCRIPT, heading, " ".join([*facts, advice]))
+
+
+def _scripts_ahead(champion: Champion, field: str) -> list[str]:
+    scores = ", ".join(f"{ahead.script} {ahead.score:.3g}" for ahead in champion.scripts_ahead)
+    return [
+        f"Against {field} it scores {ahead.champions_score:.3g}, where these do better: {scores}."
+        for ahead in champion.scripts_ahead[:1]
+    ]
 
 
 def cycling(ancestors: Ancestors, roles: list[str], advice: Advice = _FOR_PLAIN) -> Iterator[Notice]:

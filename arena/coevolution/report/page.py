@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from arena.coevolution.report.charts import HALF, TALL, WIDE, Series, ancestor_map, lines
-from arena.coevolution.report.diagnosis import Diagnosis, hardest
+from arena.coevolution.report.diagnosis import Diagnosis, most_telling
 from arena.coevolution.report.notices import LOSES_TO_SCRIPT, Notice
 from arena.coevolution.report.tables import counter_file
 from arena.coevolution.sparring.exploiting import Exploited
@@ -35,6 +35,7 @@ def write_run_page(path: Path, diagnosis: Diagnosis, notices: list[Notice], coun
         "run.html",
         title=diagnosis.run.name,
         diagnosis=diagnosis,
+        by_score=diagnosis.by_score,
         settings=_publishable(_settings_in_use(diagnosis)),
         options=_publishable(diagnosis.engine.game.options),
         notices=notices,
@@ -63,7 +64,8 @@ def _ancestor_charts(diagnosis: Diagnosis) -> tuple[Markup, Markup] | None:
         return None
     labels = roles if len(roles) == 2 else [""]
     against_all = {label: (ancestors.generations, ancestors.against_all(side)) for side, label in enumerate(labels)}
-    return ancestor_map(ancestors, roles), _lines(diagnosis, against_all, _POINTS, shares=True, size=TALL)
+    mark, shares = "mean score" if diagnosis.by_score else _POINTS, not diagnosis.by_score
+    return ancestor_map(ancestors, roles), _lines(diagnosis, against_all, mark, shares=shares, size=TALL)
 
 
 def _settings_in_use(diagnosis: Diagnosis) -> dict[str, Any]:
@@ -81,12 +83,17 @@ def _publishable(values: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _baseline_charts(diagnosis: Diagnosis, role: str) -> tuple[Markup, Markup]:
+def _baseline_charts(diagnosis: Diagnosis, role: str) -> tuple[Markup | None, Markup]:
+    """Points and scores. By score, self-play takes the place of points, if all the roles evolved."""
     curves = [curve for curve in diagnosis.curves if curve.role == role]
-    return (
-        _lines(diagnosis, {f"v {c.baseline}": (c.generations, c.success) for c in curves}, _POINTS, shares=True),
-        _lines(diagnosis, {f"v {c.baseline}": (c.generations, c.score) for c in curves}, "mean score"),
-    )
+    scores = _lines(diagnosis, {f"v {c.baseline}": (c.generations, c.score) for c in curves}, "mean score")
+    if diagnosis.by_score and (ancestors := diagnosis.ancestors) and ancestors.scores is not None:
+        own = ancestors.scores[diagnosis.champions[role].side].diagonal()
+        return _lines(diagnosis, {"": (ancestors.generations, own)}, "mean score"), scores
+    if diagnosis.by_score:
+        return None, scores
+    points = {f"v {c.baseline}": (c.generations, c.success) for c in curves}
+    return _lines(diagnosis, points, _POINTS, shares=True), scores
 
 
 def _measure_charts(diagnosis: Diagnosis) -> dict[str, Markup]:
@@ -119,21 +126,23 @@ def _population_charts(diagnosis: Diagnosis) -> dict[str, Markup]:
         "size": _lines(diagnosis, sizes, "nodes", from_zero=True, colours=colours),
         "diversity": lines(variety, "members", shares=True, colours=colours),
     }
-    if roles == 2:
+    if roles == 2 and not diagnosis.by_score:
         charts["balance"] = _lines(diagnosis, logged(last, win_share=""), _POINTS, shares=True)
+    if roles == 2 or diagnosis.by_score:
         charts["scores"] = _lines(diagnosis, logged(last, mean_score=""), "mean score")
     return charts
 
 
 def _clip(diagnosis: Diagnosis) -> dict[str, Any]:
-    """The two roles' champions; or the one champion and its hardest opponent, of those given if any were."""
+    """The two roles' champions; or the one champion and its most telling opponent, of those given if any were."""
     engine, champions, yardsticks = diagnosis.engine, diagnosis.champions, diagnosis.yardsticks
     programs: list[PlayerLike] = [champion.program for champion in champions.values()]
     names = [f"{role} champion" for role in champions]
     if len(champions) == 1:
         (champion,) = champions.values()
         side, results = champion.side, champion.results
-        opponent = hardest({name: results[name] for name in yardsticks.given_against(side) or results})
+        names = list(yardsticks.given_against(side) or results)
+        opponent = most_telling({name: results[name] for name in names}, diagnosis.by_score)
         programs = lineup(side, mine=programs[0], theirs=yardsticks.against(side)[opponent].compile(engine))
         names = lineup(side, mine="champion", theirs=opponent)
     try:

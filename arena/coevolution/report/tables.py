@@ -20,11 +20,15 @@ _COUNTER = ("share", "score", "known", "known_share", "known_score", "episodes",
 
 def write_run_tables(folder: Path, diagnosis: Diagnosis, notices: list[Notice], counters: dict[str, Exploited]) -> None:
     results = ["success", "score", "wins", "draws", "losses"]
+    scores = ["score", "opponents_score"] if diagnosis.by_score else []
     tables = {
         "generations": (["generation", "role", *FIGURES], _generation_rows(diagnosis)),
         "baselines": (["generation", "role", "baseline", *results], _baseline_rows(diagnosis)),
         "measures": (["generation", "role", "measure", "value"], _measure_rows(diagnosis)),
-        "ancestors": (["generation", "opponent", "wins", "draws", "losses", "success"], _ancestor_rows(diagnosis)),
+        "ancestors": (
+            ["generation", "opponent", "wins", "draws", "losses", "success", *scores],
+            _ancestor_rows(diagnosis),
+        ),
         "counters": (
             ["role", *_COUNTER],
             ([role, *map(one.figures().get, _COUNTER)] for role, one in counters.items()),
@@ -72,7 +76,8 @@ def _ancestor_rows(diagnosis: Diagnosis) -> Iterator[Row]:
         return
     generations, success = ancestors.generations, ancestors.success
     for row, column in np.ndindex(success.shape):
-        if row != column or not ancestors.symmetric:
+        scores = [] if ancestors.scores is None else ancestors.scores[:, row, column].tolist()
+        if row != column or not ancestors.symmetric or scores:
             wins, losses = ancestors.wins[row, column], ancestors.losses[row, column]
             draws = ancestors.episodes - wins - losses
-            yield generations[row], generations[column], wins, draws, losses, success[row, column]
+            yield generations[row], generations[column], wins, draws, losses, success[row, column], *scores

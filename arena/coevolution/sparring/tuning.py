@@ -20,6 +20,7 @@ from arena.matches.competitors import Competitor, CompetitorLike, find_competito
 from arena.matches.engine import Engine, Options, engine_of
 from arena.matches.finding import StrategyLike, built_in_strategies
 from arena.matches.given_opponents import as_list
+from arena.matches.judging import JudgedBy, judged_by
 from arena.matches.strategies import Strategy
 from arena.seeds import given_or_drawn
 from arena.store.files import claim_file, replacing
@@ -56,6 +57,7 @@ class Tuned:
     """Behind each figure."""
     matches: int
     seed: int
+    judged_by: JudgedBy
 
 
 def tune(
@@ -118,6 +120,7 @@ def tune(
         episodes=marks.episodes,
         matches=practice.spent,
         seed=seed,
+        judged_by=judged_by(engine),
     )
 
 

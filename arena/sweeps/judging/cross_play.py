@@ -1,7 +1,7 @@
 """Plays the matches that judge a sweep's champions."""
 
 from collections.abc import Sequence
-from itertools import combinations, zip_longest
+from itertools import combinations, permutations, zip_longest
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,14 +19,20 @@ MOST_IN_CROSS_PLAY = 24
 _COMPILED = {"panel": 64, "episodes": 16, "baseline_episodes": 256}
 _UNCOMPILED = {"panel": 12, "episodes": 4, "baseline_episodes": 16}
 _CURVE_OPPONENTS = 8
-_PANEL_STARTS, _BASELINE_STARTS, _CROSS_STARTS = 1001, 1002, 1003  # no run draws its starts from these streams
+_PANEL_STARTS, _BASELINE_STARTS, _CROSS_STARTS, _OWN_STARTS = range(1001, 1005)  # no run draws on these streams
 
 
 class CrossPlay:
-    """The strategies of some trials in one game. Each trial enters its snapshots and then its champions."""
+    """The strategies of some trials in one game. Each trial enters its snapshots and then its champions.
 
-    def __init__(self, judging: Judging, engine: Engine, trials: Sequence[Trial], threads: int) -> None:
+    Its marks are shares of points, or mean scores where the game is judged by score.
+    """
+
+    def __init__(
+        self, judging: Judging, engine: Engine, trials: Sequence[Trial], threads: int, by_score: bool = False
+    ) -> None:
         self.engine, self.trials, self.roles = engine, trials, [role.name for role in engine.roles]
+        self.by_score = by_score
         self.effort = (_COMPILED if engine.game.compiled else _UNCOMPILED) | judging.model_dump(exclude_none=True)
         counts = np.array([len(trial.result.history) + 1 for trial in trials])
         self.owners, self.finals = np.repeat(np.arange(len(trials)), counts), counts.cumsum() - 1
@@ -44,8 +50,8 @@ class CrossPlay:
     def _play(
         self, side: int, entries: np.ndarray, rivals: ArrayLike, starts: tuple[int, ...], episodes: int
     ) -> np.ndarray:
-        pairs = lineups(side, mine=entries, theirs=rivals)
-        return self.runner.play(pairs, starts, episodes).success[:, side]
+        results = self.runner.play(lineups(side, mine=entries, theirs=rivals), starts, episodes)
+        return (results.scores if self.by_score else results.success)[:, side]
 
     def _note(self, name: str, shares: np.ndarray) -> None:
         """`shares` has a row for each role and a column for each entry."""
@@ -77,12 +83,20 @@ class CrossPlay:
         self._note("quality", np.nanmean(shares, axis=2))
         return len(panel)
 
+    def meet_own(self) -> None:
+        """Each run's champions with each other. Those of two runs may not share a convention, though both are good."""
+        effort, sides = self.effort["baseline_episodes"], range(len(self.roles))
+        scores = np.mean([self._play(s, self.finals, self.finals, (0, 0, _OWN_STARTS), effort) for s in sides], axis=0)
+        for trial, score in zip(self.trials, scores.tolist()):
+            trial.figures["self_play"] = score
+
     def between_treatments(self) -> dict[tuple[str, str], float]:
         """Treatment against treatment. All their champions take part alike, each meeting a few of the other's."""
         if len(self.groups) > MOST_IN_CROSS_PLAY:
             return {}
         shares = {}
-        for (name, ours), (other, theirs) in combinations(self.groups.items(), 2):
+        # One's share of points gives the other's, but one's score does not.
+        for (name, ours), (other, theirs) in (permutations if self.by_score else combinations)(self.groups.items(), 2):
             places = np.arange(max(len(ours), len(theirs)))
             shifts = min(len(ours), len(theirs), max(1, self.effort["panel"] // (2 * len(self.groups))))
             entries, episodes = self.finals[ours].take(places, mode="wrap"), self.effort["episodes"]
@@ -93,7 +107,8 @@ class CrossPlay:
                 for side in range(len(self.roles))
             ]
             shares[name, other] = float(np.mean(results))
-            shares[other, name] = 1 - shares[name, other]
+            if not self.by_score:
+                shares[other, name] = 1 - shares[name, other]
         return shares
 
     def meet_baselines(self) -> None:
@@ -109,7 +124,8 @@ class CrossPlay:
             means.append(shares.mean(axis=0))
         self._note("baselines", np.array(means))
         for index, trial in enumerate(self.trials):
-            trial.figures["beats_all_baselines"] = int(all(shares[index] > 0.5 for shares in each.values()))
+            if not self.by_score:
+                trial.figures["beats_all_baselines"] = int(all(shares[index] > 0.5 for shares in each.values()))
             trial.figures |= {name: float(shares[index]) for name, shares in each.items()}
 
 

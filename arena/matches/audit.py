@@ -59,7 +59,8 @@ def audit(rules: Rules) -> None:
         if rules.is_rewritten and (difference := first_difference(rules, states)):
             fix = (
                 "Compiled rules must not look inside a game value, as str(), id(), `in` and `except` do, and hold only "
-                "numbers that fit in 32 bits. Only step() may change the state. Or set `compiled = False` on the game."
+                "numbers that fit in 32 bits, which for decimals is from 1.2e-38 to 3.4e38. Only step() may change the "
+                "state. Or set `compiled = False` on the game."
             )
             refuse(rules.game, *difference, fix)
 

@@ -27,7 +27,7 @@ from arena.lanes.value import Value, kind_of
 from arena.lanes.vec import Vec
 from arena.matches.rules import Rules
 from arena.matches.seats import sense_all
-from arena.matches.states import TINY, StateRows
+from arena.matches.states import StateRows
 
 _STEPS, _COMPARED = 400, 48
 """How many steps are played, and how many of those are compared."""
@@ -99,10 +99,10 @@ def _play(rules: Rules) -> Iterator[Moment]:
 
 
 def _is_out_of_reach(leaf: Any) -> bool:
-    """A decimal that has faded to 0 in lanes, or a whole number that is for the guard against overflow to judge."""
+    """A whole number that is for the guard against overflow to judge."""
     if isinstance(leaf, Grid):
-        return any(_is_out_of_reach(cell) or (type(cell) is int and abs(cell) > HIGHEST) for cell in leaf.written)
-    return 0 < abs(leaf) < TINY or (type(leaf) is int and abs(leaf) > _HUGE)
+        return any(type(cell) is int and abs(cell) > HIGHEST for cell in leaf.written)
+    return type(leaf) is int and abs(leaf) > _HUGE
 
 
 def _random_actions(rules: Rules, state: Any, rng: np.random.Generator) -> list[list[SimpleNamespace]]:

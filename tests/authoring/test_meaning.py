@@ -82,7 +82,7 @@ def test_tilde_is_not(compiled, tmp_path):
 @pytest.mark.parametrize(
     ("start", "step"),
     [
-        ("s.x = 1.0", "s.x *= 0.01\ns.total += s.x > 0"),
+        ("s.x = 1.0", "s.x *= 0.01\ns.total += 1 + s.x + Vec(s.x, 0).unit().x"),
         ("s.x = np.cos(1.0)", "s.total += (s.x * i > 0.1) + (s.x * j > 0.1)"),
         ("s.x = 0.0", "s.x = np.float32(0.1) * i + np.float32(0.7) * j\ns.total += s.x"),
         ("s.x = 0.0", "s.total += where(i > 0, 1 / i, 0) + j // i"),
@@ -130,6 +130,8 @@ REFUSED = {  # the faulty line is marked with `#!`
     "text": ("if str(i) == '1': s.total += 1  #!", {}, "in plain Python"),
     "except": ("try:\n    s.total += 1 if i else 2  #!\nexcept TypeError:\n    pass", {}, "in plain Python"),
     "too small": ("s.total += i * s.x * 1e30 * 1e20  #!", {"start": "s.x = 1e-50"}, "in plain Python"),
+    "fades too far": ("s.x *= 0.01\ns.total += s.x > 0  #!", {"start": "s.x = 1.0", "steps": 30}, "1.2e-38"),
+    "grows too far": ("s.x *= 1000  #!\ns.total = s.x / 1e30 / 1e30", {"start": "s.x = 1.0", "steps": 20}, "3.4e38"),
     "flag in a number": ("s.total += ~s.x  #!\ns.x = i > 0", {}, "in plain Python"),
     "sense changes the state": ("pass", {"sense": "s.total += 1  #!"}, "in plain Python"),
 }

@@ -45,11 +45,6 @@ def files_of(game: Game) -> Files:
     return {} if is_built_in(game) else _files.get(type(game), {})
 
 
-def locator(game: Game) -> str:
-    """What to give `load_game` to load this game again. It may be a full path, so it is never stored."""
-    return game.name if is_built_in(game) else str(game.path)
-
-
 def load_game(game: GameLike, /, **options: object) -> Game:
     """A game from its built-in name or the path of its file, with any of its options set.
 

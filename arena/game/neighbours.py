@@ -27,10 +27,6 @@ def code_of(game: Path, read: Callable[[Path], bytes] = Path.read_bytes) -> File
     return files
 
 
-def modules_of(game: Path) -> list[Path]:
-    return [game.parent / name for name in code_of(game)] if game.is_file() else []
-
-
 def _imported(source: bytes) -> set[str]:
     try:
         with warnings.catch_warnings(action="ignore"):

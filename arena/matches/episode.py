@@ -160,10 +160,6 @@ class Episode(StepSnapshot):
         if not self.over:
             self._stepper.think()
 
-    def sense_the_end(self) -> None:
-        """Bring the senses up to the final state. Nobody acts on it, so `advance` leaves them a step behind."""
-        self._stepper.sense()
-
     def _numbers(self, method: Callable[[Any], Sequence[Number]]) -> tuple[float, ...]:
         with blame(self.game.path):
             numbers = tuple(map(float, method(self._seen)))

@@ -122,7 +122,6 @@ class Seat:
         self.language = Language(inputs, actions, PRIMITIVES + self.own_primitives, rarity, registers)
         self.input_count = min(self.language.output_registers.values())
         """How many registers the senses, the noise and the memory take. The outputs follow them."""
-        self.memory_registers = slice(self.input_count - sum(1 + t for t in registers.values()), self.input_count)
         self.rows = self.language.fixed_registers * self.copies
         """The rows of memory that the inputs and the outputs take."""
 

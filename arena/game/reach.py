@@ -42,8 +42,10 @@ class Reach:
                 waiting += self._visit(thing)
 
     def line_that_sets(self, name: str) -> CodeLine | None:
-        """Where the rules assign a variable or field, or else where they first use it."""
-        return self._first_line(lambda op: (not op.opname.startswith("STORE"),) if op.argval == name else None)
+        """Where the rules assign a variable or field, or else where they first use it. Local namesakes come last."""
+        return self._first_line(
+            lambda op: ("FAST" in op.opname, not op.opname.startswith("STORE")) if op.argval == name else None
+        )
 
     def line_that_uses(self, names: set[str]) -> CodeLine | None:
         return self._first_line(lambda op: () if op.opname.startswith("LOAD") and op.argval in [*names] else None)

@@ -15,7 +15,9 @@ from arena.lanes.vec import Vec
 
 def field_of(path: str) -> str:
     """The name of the innermost field or key in a path such as `state.units[0].at.x`."""
-    words = path.removesuffix(".x").removesuffix(".y").translate(str.maketrans("[]'.", "    ")).split()
+    if not path.endswith(("state.x", "state.y")):  # these are the state's own fields, and no parts of a Vec
+        path = path.removesuffix(".x").removesuffix(".y")
+    words = path.translate(str.maketrans("[]'.", "    ")).split()
     return [word for word in words if word.isidentifier()][-1]
 
 

@@ -155,7 +155,7 @@ def _outcome(rules: Rules, moment: Moment, is_plain: bool = False) -> dict[str, 
             numbers.update({f"{path}[{cell}]": x for cell, x in cells} if cells else {path: leaf})
 
     note("start(): state", game.start(Random(moment.key, 1)))
-    sensed = current()
+    note("After an earlier step(), state", sensed := current())  # a number that the rows lose is blamed where it is set
     for side, seat in enumerate(rules.seats):
         note(f"For side {side}, sense()", sense_all(game, seat.role, sensed, side))
     note("turn()", [] if (turn := game.turn(current())) is None else turn)

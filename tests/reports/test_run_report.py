@@ -87,9 +87,10 @@ def test_the_work_for_a_long_run_is_bounded(tmp_path, compiled, points, episodes
 
 
 def test_what_cannot_be_reported_on_gets_a_message(cli, game, tmp_path):
-    write_run(tmp_path / "empty", game, [])
+    write_run(tmp_path / "$empty", game, [])
     write_run(tmp_path / "damaged", game, ["rock"]).append({"generation": 2})
-    for folder, message in [("empty", "no generation yet"), ("damaged", "is damaged"), (".", "not a run folder")]:
+    hint = "no generation yet. Wait for one, or run: arena resume '$empty'"
+    for folder, message in [("$empty", hint), ("damaged", "is damaged"), (".", "not a run folder")]:
         result = cli("report", folder)
         assert result.code == 2
         assert message in result.err

@@ -26,6 +26,7 @@ from arena.matches.given_opponents import Yardsticks
 from arena.matches.judging import judged_by
 from arena.matches.measuring import measure, why_unmeasured
 from arena.matches.strategies import Strategy
+from arena.store.paths import shell_command
 
 FIGURES = ("mean_score", "best_score", "win_share", "fitness_ties", "mean_nodes", "best_nodes", "diversity")
 """What the log holds for each role and generation."""
@@ -154,5 +155,6 @@ def _history(run: GameRun) -> tuple[dict[str, dict[str, np.ndarray]], Sequence[i
         matches.append(record.matches)
     table = np.array(rows, float)
     if not rows:
-        raise ArenaError(f'{run.folder} has no generation yet. Wait for one, or run: arena resume "{run.folder}"')
+        resuming = shell_command("arena", "resume", run.folder)
+        raise ArenaError(f"{run.folder} has no generation yet. Wait for one, or run: {resuming}")
     return {role: dict(zip(FIGURES, table[:, side].T)) for side, role in enumerate(roles)}, matches

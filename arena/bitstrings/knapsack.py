@@ -36,7 +36,7 @@ class Knapsack:
 
 
 def read_knapsack(path: Path) -> Knapsack:
-    return parse_knapsack(read_text(path, MAX_FILE_BYTES, "utf-8-sig"), path)
+    return parse_knapsack(read_text(path, MAX_FILE_BYTES), path)
 
 
 def parse_knapsack(text: str, place: Path | str) -> Knapsack:

@@ -15,7 +15,7 @@ StrategyLike = Strategy | str | Path
 
 
 def shipped(game_name: str) -> list[Strategy]:
-    return [Strategy.read(path, "utf-8") for path in sorted((BUNDLE / "strategies" / game_name).glob("*.toml"))]
+    return [Strategy.read(path) for path in sorted((BUNDLE / "strategies" / game_name).glob("*.toml"))]
 
 
 def built_in_strategies(engine: Engine, role: str) -> dict[str, Strategy]:

@@ -63,10 +63,10 @@ class Strategy(BaseModel):
         return self
 
     @classmethod
-    def read(cls, path: Path, encoding: str | None = None) -> "Strategy":
+    def read(cls, path: Path) -> "Strategy":
         if path.suffix.lower() == ".py":
             raise ArenaError(f"{path} is Python, and only a strategy will do here. Try a bot with `arena play`.")
-        return cls.from_document(read_document(path, encoding=encoding), path)
+        return cls.from_document(read_document(path), path)
 
     @classmethod
     def from_document(cls, document: dict[str, Any], path: Path) -> "Strategy":

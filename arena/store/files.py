@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import IO, Any
 
 from arena.errors import ArenaError
-from arena.store.text import encoding_of
 from arena.store.toml_mistakes import mistake_in
 
 MAX_TEXT_BYTES = 1_000_000
@@ -80,23 +79,23 @@ def write_text(path: Path, text: str) -> None:
         file.write(encoded(text))
 
 
-def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
-    """Without an `encoding`, the file is read in the one that a user's editor gave it."""
+def read_text(path: Path, limit: int) -> str:
+    """TOML must be UTF-8, but UTF-16 is read too, as Windows PowerShell writes it."""
     try:
         with path.open("rb") as file:
             content = file.read(limit + 1)  # a pipe or a device does not tell its size
         if len(content) > limit:
             raise ArenaError(f"{path} is larger than the limit of {limit:,} bytes for such a file.")
-        return content.decode(encoding or encoding_of(content)).replace("\r\n", "\n").replace("\r", "\n")
+        return content.decode(json.detect_encoding(content)).replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise ArenaError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise ArenaError(f"{path} is not text that Arena can read. Save it as UTF-8.") from None
 
 
-def read_document(path: Path, limit: int = MAX_TEXT_BYTES, encoding: str | None = None) -> dict[str, Any]:
+def read_document(path: Path, limit: int = MAX_TEXT_BYTES) -> dict[str, Any]:
     """A .json file, which Arena wrote, or else a TOML one."""
-    return parse_document(read_text(path, limit, "utf-8-sig" if path.suffix == ".json" else encoding), path)
+    return parse_document(read_text(path, limit), path)
 
 
 def parse_document(text: str, path: Path) -> dict[str, Any]:

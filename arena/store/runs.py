@@ -110,7 +110,7 @@ class Run:
         """The results and reports that this run wrote, and so may replace. The user's own may be beside them."""
         is_format_1 = self.description["format"] == 1  # first, so that a folder which is not Arena's is refused
         if self.path(_FILES).is_file():
-            return read_text(self.path(_FILES), MAX_TEXT_BYTES, "utf-8").splitlines()
+            return read_text(self.path(_FILES), MAX_TEXT_BYTES).splitlines()
         implied = files_of_format_1(self.description) if is_format_1 else []
         return [name for name in implied if os.path.lexists(self.folder / name)]
 

@@ -20,8 +20,8 @@ import numpy as np
 import pandas as pd
 
 from arena.errors import ArenaError
-from arena.store.text import encoding_of
 from arena.tables.cells import order_shown, read_cells
+from arena.tables.encoding import encoding_of
 from arena.tables.frames import Origin
 from arena.tables.layout import (
     SEPARATORS,

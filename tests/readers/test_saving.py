@@ -62,13 +62,18 @@ def test_a_report_spares_a_page_of_the_user_s(samples, run):
     assert Path(run, "report.html").read_text() == "mine"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-def test_a_strategy_is_read_as_an_editor_saved_it(tmp_path, monkeypatch, encoding):
-    monkeypatch.setattr("locale.getencoding", lambda: "UTF-8")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+def test_a_strategy_is_read_as_an_editor_saved_it(tmp_path, encoding):
     text = 'format = 1\r\ngame = "Pursuit"\r\nabout = "£5 for Zoë"\r\n[program]\r\nmove = "noise"\r\n'
     (tmp_path / "saved.toml").write_bytes(text.encode(encoding))
     strategy = arena.Strategy.read(tmp_path / "saved.toml")
     assert strategy.about == "£5 for Zoë" and strategy.is_for("pursuit")
+
+
+def test_a_strategy_in_a_legacy_code_page_is_refused_and_not_misread(tmp_path):
+    (tmp_path / "saved.toml").write_bytes('format = 1\nabout = "£5 for Zoë"\n'.encode("cp1252"))
+    with pytest.raises(ArenaError, match="Save it as UTF-8"):
+        arena.Strategy.read(tmp_path / "saved.toml")
 
 
 @pytest.mark.parametrize("marker", ['{"name": "mine"}', '{"format": 1, "kind": "fit", "settings": {}}', "no JSON"])

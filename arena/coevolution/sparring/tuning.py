@@ -1,5 +1,6 @@
 """`arena.tune`: better numbers for a strategy that someone wrote, in a file that is otherwise the same."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import floor, log10
@@ -24,7 +25,6 @@ from arena.matches.judging import JudgedBy, judged_by
 from arena.matches.strategies import Strategy
 from arena.seeds import given_or_drawn
 from arena.store.files import claim_file, replacing
-from arena.store.text import encoding_of
 from arena.tournament.lineups import lineup
 
 _ROUND, _MOST_ROUNDS = 1_500, 12
@@ -141,7 +141,7 @@ def _source_of(name: StrategyLike, strategy: Strategy, engine: Engine) -> tuple[
         for path in [Path(name), *shipped]:
             if path.is_file() and path.suffix != ".json" and Strategy.read(path) == strategy:
                 content = path.read_bytes()
-                return content.decode(encoding := encoding_of(content)), encoding
+                return content.decode(encoding := json.detect_encoding(content)), encoding
     return strategy.to_toml(), "utf-8"
 
 

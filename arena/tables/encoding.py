@@ -1,4 +1,4 @@
-"""Turns the bytes of a file that a user saved into text."""
+"""Names the encoding of a table that a user saved."""
 
 import locale
 
@@ -8,7 +8,7 @@ def encoding_of(content: bytes) -> str:
 
     A few bytes cannot tell one code page from another, so only the user's own is considered, or else Windows-1252.
     """
-    import chardet  # only commands that read a user's text pay for it
+    import chardet  # only commands that read a text table pay for it
     from chardet.registry import lookup_encoding
 
     unicode = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]

@@ -112,7 +112,10 @@ def test_a_sweep_prefers_those_who_earn_more(dilemma, tmp_path):
         assert trial.figures["self_play"] == pytest.approx(own, abs=0.15)
         assert trial.figures["v kind"] > 2.5 > 1.5 > trial.figures["v mean"]
         assert "beats_all_baselines" not in trial.figures
-    assert sum(swept.verdict.cross_play.values()) > 2
+    assert (
+        len(swept.verdict.cross_play) == 4
+        and swept.verdict.cross_play["a", "b"] + swept.verdict.cross_play["b", "a"] > 2
+    )
 
 
 def test_tune_and_exploit_seek_the_highest_score(dilemma):

@@ -114,6 +114,7 @@ def beaten_by_scripts(diagnosis: Diagnosis, role: str) -> Iterator[Notice]:
         heading = f"A script earns more than the {'' if diagnosis.engine.symmetric else role + ' '}champion"
         facts = _scripts_ahead(champion, "the scripts")
         advice = "The run never meets them, and suits its own kind. To suit them, give them to --against."
+        advice = _FOR_GIVEN.forgetting if diagnosis.run.stored.against else advice
     elif diagnosis.engine.symmetric:
         heading = "The champion loses to a script"
         facts = [

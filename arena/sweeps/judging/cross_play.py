@@ -1,7 +1,7 @@
 """Plays the matches that judge a sweep's champions."""
 
 from collections.abc import Sequence
-from itertools import combinations, permutations, zip_longest
+from itertools import combinations, product, zip_longest
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -95,8 +95,9 @@ class CrossPlay:
         if len(self.groups) > MOST_IN_CROSS_PLAY:
             return {}
         shares = {}
-        # One's share of points gives the other's, but one's score does not.
-        for (name, ours), (other, theirs) in (permutations if self.by_score else combinations)(self.groups.items(), 2):
+        # One's share of points gives the other's, and is a half against its own kind. Scores must all be played.
+        groups = self.groups.items()
+        for (name, ours), (other, theirs) in product(groups, groups) if self.by_score else combinations(groups, 2):
             places = np.arange(max(len(ours), len(theirs)))
             shifts = min(len(ours), len(theirs), max(1, self.effort["panel"] // (2 * len(self.groups))))
             entries, episodes = self.finals[ours].take(places, mode="wrap"), self.effort["episodes"]

@@ -29,7 +29,7 @@ _FINALISTS = _SEEDS = 8
 _PATIENCE = 3
 """The rounds for which a rival may fail to come nearer to the leader."""
 _EXPLOITER_ROUNDS = 3
-_WIDE_SHARE = 0.3
+_WIDE_SHARE = 0.7
 """The share of a response's generations that meet the pool. The others meet the other role's leader."""
 _MOST_RESPONSE_GENERATIONS = 60
 _RESPONSE_FINALISTS, _RESPONSE_OPPONENTS = 12, 4

@@ -12,7 +12,7 @@ from arena.matches.players import PlayerLike
 from arena.matches.runner import Roster
 
 CAPACITY = 20
-_EVEN_SHARE, _LEAST_EVEN_SHARE = 0.5, 0.1
+_EVEN_SHARE, _LEAST_EVEN_SHARE = 0.75, 0.1
 """Such a share of the matches is spread evenly, so that beating the weak is not forgotten."""
 _LEARNING_RATE = 0.1
 _LEAST_WEIGHT = 0.02

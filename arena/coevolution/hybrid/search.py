@@ -30,8 +30,8 @@ _STARTS = 4
 _SMALLEST_START = 24
 _EVOLVED_NODES, _NODES_AN_OUTPUT = 40, 8
 """The size cap within a population. Small programs are quick to play, and tuning adds what they lack."""
-_CHALLENGES = (Line.respond, Line.challenge, Line.exploit, Line.challenge)
-"""They take turns, one a generation."""
+_CHALLENGES = (Line.respond, Line.challenge, Line.respond, Line.exploit, Line.respond, Line.challenge)
+"""They take turns, one a generation. Responses have the most, as a pool of many forms makes the best teacher."""
 
 
 @dataclass

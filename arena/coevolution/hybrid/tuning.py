@@ -15,7 +15,7 @@ from arena.gp.programs import Program, Programs
 _DISTANCE = 0.12
 """How far a trial's actions lie from the program's, as `Behaviour.distances` measures it."""
 _RATE = 1.3
-_SHRINK = 0.02
+_SHRINK = 0.014
 """At each step a weight moves this share of its step's size towards 0."""
 
 

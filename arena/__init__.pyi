@@ -65,7 +65,11 @@ from .lanes.structures import where as where
 from .lanes.value import Flag as Flag
 from .lanes.value import Number as Number
 from .lanes.vec import Vec as Vec
+from .leagues.checking import CheckedEntries as CheckedEntries
+from .leagues.checking import check_entries as check_entries
 from .leagues.league import league as league
+from .leagues.season import SeasonRound as SeasonRound
+from .leagues.season import season as season
 from .leagues.standings import League as League
 from .matches.cross_play import CrossPlayed as CrossPlayed
 from .matches.cross_play import cross_play as cross_play
@@ -89,4 +93,6 @@ from .sweeps.sweeping import sweep as sweep
 from .tables.columns import Columns as Columns
 from .tables.columns import find_column as find_column
 from .tables.reading import read_table as read_table
+from .viewer.presenter import Presented as Presented
+from .viewer.presenter import present as present
 from .viewer.watching import watch as watch

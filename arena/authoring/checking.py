@@ -1,5 +1,6 @@
 """`arena.new_game`, `arena.check` and `arena.describe`: for those who write games."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from arena.game.source import Source
 from arena.gp.programs import Program
 from arena.lanes.threads import thread_count
 from arena.matches.engine import Engine, Options, engine_of
+from arena.matches.feedback import Proofreader
 from arena.matches.finding import StrategyLike, baselines, built_in_strategies, find_strategies
 from arena.matches.measuring import measure, why_unmeasured
 from arena.matches.strategies import Strategy
@@ -86,6 +88,13 @@ def check(
 
 def _programs(name: StrategyLike, engine: Engine, findings: Findings) -> list[tuple[str, Program]]:
     found = []
+    is_file = Path(str(name)).suffix.lower() == ".toml" and os.path.isfile(str(name))  # noqa: PTH113
+    if is_file:
+        feedback = Proofreader(engine).of_file(Path(str(name)))
+        findings.problems += feedback.problems
+        findings.notes += feedback.notes
+        if feedback.problems:
+            return []
     try:
         found = find_strategies(name, engine)
         programs = [(strategy.role_in(engine), strategy.compile(engine)) for strategy in found]

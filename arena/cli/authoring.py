@@ -1,14 +1,19 @@
 """`arena games`, `arena new-game` and `arena check`."""
 
 from textwrap import indent
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 import arena
 from arena.cli.options import STRATEGY_HELP, GameName, Json, Seed, Set, Threads, game_options
 from arena.cli.output import print_json, say
 from arena.store.paths import shell_command
+
+if TYPE_CHECKING:
+    from arena.leagues.checking import CheckedEntries
+
+_CHECKED_HELP = f"{STRATEGY_HELP} Also a bot, or a folder or zip file of a class's entries."
 
 
 def games(
@@ -48,20 +53,27 @@ def new_game(name: Annotated[str, Argument(metavar="NAME")], as_json: Json = Fal
 
 def check(
     game: GameName,
-    strategy: Annotated[str | None, Argument(metavar="[STRATEGY]", help=STRATEGY_HELP)] = None,
+    strategy: Annotated[str | None, Argument(metavar="[STRATEGY|FOLDER]", help=_CHECKED_HELP)] = None,
+    allow_code: Annotated[bool, Option("--allow-code", help="Run the Python bots in a folder or zip file.")] = False,
     assignments: Set = None,
     seed: Seed = None,
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
     """Look for faults in a game, or in a strategy, and print the game's measures of it. Exits 1 on a problem."""
+    from arena.leagues.checking import holds_entries
+
+    if strategy and holds_entries(strategy):
+        checked = arena.check_entries(
+            game, strategy, options=game_options(assignments), seed=seed, allow_code=allow_code
+        )
+        print_json(checked) if as_json else _print_entries(checked)
+        raise Exit(1 if checked.problems else 0)
     result = arena.check(game, strategy, options=game_options(assignments), seed=seed, threads=threads)
     if as_json:
         print_json(result)
     else:
-        for title, findings in (("Problem", result.problems), ("Note", result.notes)):
-            for finding in findings:
-                say(f"{title}: {indent(finding, '  ').lstrip()}\n")
+        _print_findings(result.problems, result.notes)
         for name, value in result.measures.items():
             say(f"{name}: {value:.6g}")
         count, subject = len(result.problems), f"{game} with {strategy}" if strategy else game
@@ -73,6 +85,24 @@ def check(
         )
         say(f"{subject} {verdict} (seed {result.seed}).{speed}")
     raise Exit(1 if result.problems else 0)
+
+
+def _print_findings(problems: list[str], notes: list[str], margin: str = "") -> None:
+    for title, findings in (("Problem", problems), ("Note", notes)):
+        for finding in findings:
+            say(indent(f"{title}: {indent(finding, '  ').lstrip()}\n", margin))
+
+
+def _print_entries(checked: "CheckedEntries") -> None:
+    """The files with something to read come last, where a terminal leaves them in view."""
+    for file in sorted(checked.files, key=lambda file: bool(file.problems or file.notes)):
+        count = len(file.problems)
+        say(f"{file.name}: {count} problem{'s' * (count > 1)}" if count else f"{file.name}: sound")
+        _print_findings(file.problems, file.notes, "  ")
+    for group in checked.identical:
+        say(f"Identical: {', '.join(group)}")
+    sound = sum(not file.problems for file in checked.files)
+    say(f"Sound: {sound:,} of {len(checked.files):,} (seed {checked.seed}).")
 
 
 COMMANDS = (games, new_game, check)

@@ -1,8 +1,9 @@
 """`arena league` and `arena report`."""
 
 from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -21,8 +22,10 @@ from arena.cli.options import (
 )
 from arena.cli.output import bar, print_json, print_table, results_folder, say
 from arena.cli.playing import PLAYER_HELP
+from arena.errors import ArenaError
 
 if TYPE_CHECKING:
+    from arena.leagues.season import SeasonRound
     from arena.leagues.standings import League
 
 _ENTRANT_HELP = f"{PLAYER_HELP} Also a folder or zip file of these, or RUN@10..200:10 for every tenth generation."
@@ -33,7 +36,10 @@ _TOPOLOGIES = "round-robin|single-elimination|random-pairing|k-random"
 
 def league(
     game: GameName,
-    entrants: Annotated[list[str], Argument(metavar="ENTRANT...", help=_ENTRANT_HELP)],
+    entrants: Annotated[list[str] | None, Argument(metavar="ENTRANT...", help=_ENTRANT_HELP)] = None,
+    season: Annotated[Path | None, Option(metavar="DIR", help="Add a round to this season, or begin it.")] = None,
+    title: Annotated[str | None, Option(help="The season's title.")] = None,
+    date: Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The round's date. Default: today.")] = None,
     topology: Annotated[str | None, Option(metavar=_TOPOLOGIES, help="Who meets whom. Default: round-robin.")] = None,
     opponents: Annotated[int | None, Option(metavar="K", help="The K of k-random; alone, it picks k-random.")] = None,
     episodes: Annotated[int, Option(help="Episodes in a match.")] = 16,
@@ -52,29 +58,48 @@ def league(
     from arena.leagues.files import summary
     from arena.leagues.layout import PAGE
 
-    with results_folder(out, f"{Path(game).stem}-league") as folder, bar("league", "compiling") as show:
-        result = arena.league(
-            game,
-            entrants,
-            topology=topology,
-            opponents=opponents,
-            episodes=episodes,
-            options=game_options(assignments),
-            seed=seed,
-            threads=threads,
-            out=folder,
-            overwrite=overwrite,
-            allow_code=allow_code,
-            bot_seconds=bot_seconds,
-            bot_megabytes=bot_megabytes,
-            record=record,
-            progress=lambda played, total: show(played / total, _progress_words(played, total)),
+    if season is None and (title, date) != (None, None):
+        raise ArenaError("--title and --date are for a season. Add --season DIR.")
+    if season is None and not entrants:
+        raise ArenaError("A league needs entrants: strategies, or folders or zip files of them.")
+    with ExitStack() as stack:
+        folder = season or stack.enter_context(results_folder(out, f"{Path(game).stem}-league"))
+        show = stack.enter_context(bar("league", "compiling"))
+        settings: dict[str, Any] = {
+            "topology": topology,
+            "opponents": opponents,
+            "episodes": episodes,
+            "options": game_options(assignments),
+            "seed": seed,
+            "threads": threads,
+            "overwrite": overwrite,
+            "allow_code": allow_code,
+            "bot_seconds": bot_seconds,
+            "bot_megabytes": bot_megabytes,
+            "record": record,
+            "progress": lambda played, total: show(played / total, _progress_words(played, total)),
+        }
+        round_ = (
+            arena.season(game, entrants or [], season, title=title, date=date, out=out, **settings) if season else None
         )
+        result = round_.league if round_ else arena.league(game, entrants or [], out=folder, **settings)
     if as_json:
-        print_json(summary(result) | {"folder": folder, "page": folder / PAGE})
+        print_json(summary(result) | (round_.summary() if round_ else {}) | {"folder": folder, "page": folder / PAGE})
         return
     _print_league(result)
+    if round_:
+        _print_round(round_)
     say(f"Page: {folder / PAGE}")
+
+
+def _print_round(round_: "SeasonRound") -> None:
+    say(f"\nRound {round_.number} of the season.")
+    lists = {"New": round_.new, "Handed in again": round_.resubmitted, "Kept an earlier entry": round_.kept}
+    for label, names in (lists | {"Passed over for a later file": round_.passed_over}).items():
+        if names:
+            say(f"{label}: {', '.join(names)}")
+    for names in round_.identical:
+        say(f"Identical entries, which no page mentions: {', '.join(names)}")
 
 
 def _progress_words(played: int, total: int) -> str:

@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.gp.programs import Program
+from arena.leagues.downloads import without_numbers
 from arena.leagues.entrants import Entrant, legible
 from arena.leagues.scoring import BATCHES
 from arena.leagues.standings import Forfeit
+from arena.matches.bots.bot import Bot
+from arena.matches.bots.code import BotFile
 from arena.matches.bots.faults import BotError
 from arena.matches.bots.process import TooSlow
 from arena.matches.distinct import DistinctCounter
@@ -18,6 +21,7 @@ from arena.matches.finding import built_in_strategies
 from arena.matches.runner import Results
 from arena.matches.starts import episode_starts
 from arena.matches.stepwise import Lineup, play_match, play_matches
+from arena.matches.teams import BotTeam
 from arena.store.paths import without_full_paths
 
 MOST_TIME_OUTS = 3
@@ -84,5 +88,9 @@ class BotMatches:
     def _forfeit(self, pair: Sequence[Entrant], error: BotError) -> Forfeit:
         entrant = pair[error.seat]
         self._time_outs[entrant.role, entrant.name] += isinstance(error.fault, TooSlow)
+        members = entrant.competitor.members if isinstance(entrant.competitor, BotTeam) else [entrant.competitor]
         episode, reason = 1 + (error.episode or 0), legible(without_full_paths(error.fault.reason))
+        for bot in members:  # the reason names its file, which may have a student's number
+            if isinstance(bot, Bot) and isinstance(bot.code, BotFile):
+                reason = without_numbers(reason, bot.code.path.parts)
         return Forfeit(entrant.name, entrant.role, pair[1 - error.seat].name, episode, error.step, reason)

@@ -9,6 +9,7 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.gp.programs import Program
+from arena.leagues.downloads import folded, google_sender, without_numbers
 from arena.leagues.entries import Entry, Origin, Walker
 from arena.leagues.standings import Rejected
 from arena.matches.bots.bot import Bot
@@ -22,7 +23,7 @@ from arena.matches.strategies import Strategy
 from arena.matches.teams import BotTeam
 
 MAX_ENTRANTS = 2_000
-_MAX_NAME = 80
+MAX_NAME = 80
 
 
 @dataclass(frozen=True)
@@ -43,17 +44,15 @@ def gather(
     given: Iterable[CompetitorLike], engine: Engine, walker: Walker, processes: Processes
 ) -> tuple[list[Entrant], list[Rejected]]:
     """Entrants by role and then by name, so that the order of entry changes nothing. Names differ within a role."""
-    entries = list(islice((entry for item in given for entry in walker.entries_of(item)), MAX_ENTRANTS + 1))
-    _check_count(len(entries))
     entrants: dict[object, Entrant] = {}
     rejected: dict[object, Rejected] = {}
-    for entry in entries:
+    for entry in listed_entries(given, walker):
         try:
-            for entrant in _entrants_of(entry, engine, processes):
+            for entrant in entrants_of(entry, engine, processes):
                 # What is entered twice, say alone and in its folder, plays once.
                 given_as = entry.source if isinstance(entry.source, str) else id(entry.source)
                 which = entrant.key or entrant.origin or given_as
-                entrants[entrant.role, entrant.name, entrant.origin, which] = entrant
+                entrants[entrant.role, entrant.name, entrant.origin, which, entry.sender] = entrant
         except (ArenaError, OSError) as error:
             rejected[str(entry.source)] = Rejected(legible(entry.name), legible(entry.reason(error), keep="\n"))
         _check_count(len(entrants))
@@ -64,7 +63,13 @@ def gather(
     return named, list(rejected.values())
 
 
-def _entrants_of(entry: Entry, engine: Engine, processes: Processes) -> Iterator[Entrant]:
+def listed_entries(given: Iterable[CompetitorLike], walker: Walker) -> list[Entry]:
+    entries = list(islice((entry for item in given for entry in walker.entries_of(item)), MAX_ENTRANTS + 1))
+    _check_count(len(entries))
+    return entries
+
+
+def entrants_of(entry: Entry, engine: Engine, processes: Processes) -> Iterator[Entrant]:
     """A bot enters in each role that it fits."""
     faults, count = [], 0
     for competitor, origin in entry.competitors(engine, MAX_ENTRANTS + 1):
@@ -74,9 +79,19 @@ def _entrants_of(entry: Entry, engine: Engine, processes: Processes) -> Iterator
         except BotError as error:
             faults.append(error)
         else:
-            yield Entrant(competitor.name, competitor.role_in(engine), competitor, player, origin)
+            name, origin = _public_name(entry, competitor.name, origin, engine.game.name)
+            yield Entrant(name, competitor.role_in(engine), competitor, player, origin)
     if faults and len(faults) == count:
         raise min(faults, key=lambda error: error.fault.reason.startswith(OTHER_ROLE))
+
+
+def _public_name(entry: Entry, name: str, origin: Origin, game: str) -> tuple[str, Origin]:
+    """A download from a course site goes by its student's name, and none of its numbers."""
+    if sender := entry.sender:
+        return sender.name, (sender.name, without_numbers(name, origin).rpartition("/")[2])
+    if folded(game) in map(folded, name.split(" - ")):
+        return google_sender(name, [folded(game)]) or name, origin
+    return name, origin
 
 
 def _isolated(competitor: Any, processes: Processes) -> Any:
@@ -94,7 +109,7 @@ def _told_apart(entrants: list[Entrant]) -> list[Entrant]:
     """Namesakes take as many of their folders' names as it needs, and failing that a number."""
     namesakes = defaultdict(list)
     for entrant in entrants:
-        namesakes[legible(entrant.name)[:_MAX_NAME].strip() or "unnamed"].append(entrant)
+        namesakes[legible(entrant.name)[:MAX_NAME].strip() or "unnamed"].append(entrant)
     named: dict[str, Entrant] = {}
     for name, group in sorted(namesakes.items()):
         group.sort(key=lambda entrant: (entrant.origin, entrant.key))

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.leagues.downloads import Sender, sender_of, without_numbers
 from arena.leagues.layout import ENTRANTS, files_of_league
 from arena.leagues.zips import MAX_DEPTH, MAX_NESTING, Allowance, Zips
 from arena.matches.bots.faults import BotError
@@ -42,16 +43,44 @@ class Entry:
     label: str = ""
     """What to call `given`, where that is an unpacked zip file."""
     may_be_code: bool = True
+    is_settled: bool = False
+    """Its label and its problem are fit to publish as they are."""
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """Its path, from what the user entered."""
+        if not isinstance(self.source, str | Path) or not isinstance(self.given, str | Path):
+            return (getattr(self.source, "name", "") or getattr(self.source, "__name__", type(self.source).__name__),)
+        return Path(self.label or public_path(self.given), Path(self.source).relative_to(self.given)).parts
+
+    @property
+    def sender(self) -> Sender | None:
+        """Whose it is, if a course site named it."""
+        return None if self.is_settled else sender_of(self._full_path)
+
+    @property
+    def _full_path(self) -> tuple[str, ...]:
+        is_file = isinstance(self.source, str | Path) and os.path.lexists(self.source)
+        return Path(str(self.source)).absolute().parts if is_file else ()
 
     @property
     def name(self) -> str:
         """Fit to publish."""
-        if not isinstance(self.source, str | Path) or not isinstance(self.given, str | Path):
-            return getattr(self.source, "name", "") or getattr(self.source, "__name__", type(self.source).__name__)
-        return Path(self.label or public_path(self.given), Path(self.source).relative_to(self.given)).as_posix()
+        return self._public("/".join(self.parts) or ".")
 
     def reason(self, error: Exception) -> str:
         """Fit to publish."""
+        return self._public(self._reason(error))
+
+    def as_rejected(self, error: Exception) -> "Entry":
+        """An entry that a league will list with this error, and with nothing like a student number."""
+        name, reason = (without_numbers(text, self._full_path) for text in (self.name, self.reason(error)))
+        return Entry(str(self.source), str(self.source), problem=reason, label=name, is_settled=True)
+
+    def _public(self, text: str) -> str:
+        return without_numbers(text, self._full_path) if self.sender else text
+
+    def _reason(self, error: Exception) -> str:
         if isinstance(error, BotError):
             return without_full_paths(error.fault.reason)
         if not isinstance(self.given, str | Path):
@@ -94,9 +123,9 @@ class Walker:
     allowance: Allowance | None = None
     """These two are about the zip files that it is inside."""
 
-    def entries_of(self, given: CompetitorLike) -> Iterator[Entry]:
+    def entries_of(self, given: CompetitorLike | Entry) -> Iterator[Entry]:
         """A folder stands for the files and runs in it, at any depth, and a league's folder for its entrants."""
-        entry = Entry(given, given)
+        entry = given if isinstance(given, Entry) else Entry(given, given)
         if not isinstance(given, str | Path) or given == "":
             yield entry
         elif os.path.isdir(given):
@@ -117,7 +146,7 @@ class Walker:
             yield replace(entry, problem=str(error))
         else:
             yield from inner._in_folder(
-                Entry(folder, folder, label=entry.name, may_be_code=self.allow_code), folder, depth
+                Entry(folder, folder, label="/".join(entry.parts), may_be_code=self.allow_code), folder, depth
             )
 
     def _in_folder(self, entry: Entry, folder: Path, depth: int) -> Iterator[Entry]:

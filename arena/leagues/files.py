@@ -72,10 +72,11 @@ def write_league(folder: Path, league: League, game: Game, players: Sequence[Pla
     game_files: Mapping[str, bytes] = {}
     if game.path and not is_built_in(game):
         is_earlier_copy = game.path.is_relative_to(folder.resolve() / GAME) and f"{GAME}/{game.path.name}" in earlier
+        game_files = files_of(game)  # the presenter plays from these
         if from_working_folder and _is_near(game.path) and not is_earlier_copy:
             game_name = Path(public_path(game.path))
         else:
-            game_name, game_files = base / GAME / game.path.name, files_of(game)
+            game_name = base / GAME / game.path.name
     copies = [
         _copy(f"{place + 1:03}", standing.name, competitor)
         for place, (standing, competitor) in enumerate(zip(league.standings, league.strategies))

@@ -1,5 +1,6 @@
 """The names in a league's folder, and how to tell one from other folders."""
 
+import os
 from pathlib import Path, PurePosixPath
 
 from arena.errors import ArenaError
@@ -10,6 +11,12 @@ DESCRIPTION, PAGE, ENTRANTS, GAME = "league.json", "report.html", "entrants", "g
 TABLES = ("standings.csv", "rejected.csv", "matches.csv", "cross-table.csv")
 FORFEITS = "forfeits.csv"
 """Written only if there are any."""
+SEASON = "season.json"
+
+
+def holds_league(folder: Path) -> bool:
+    """Or a season, which stands for its last round."""
+    return bool(files_of_league(folder)) or os.path.isfile(folder / SEASON)  # noqa: PTH113, as the name may be too long
 
 
 def files_of_league(folder: Path) -> list[str]:

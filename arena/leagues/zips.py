@@ -1,7 +1,10 @@
 """Unpacks the zip files among a league's entries, within limits, so that each can be read as a folder."""
 
+import os
+import time
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -79,4 +82,7 @@ class Zips:
             allowance.bytes, allowance.files = allowance.bytes - size, allowance.files - len(members)
             self._bytes += size
             folder.mkdir(parents=True, exist_ok=True)
-            archive.extractall(folder)
+            for member in members:  # with their dates, which tell a season the latest of a student's files
+                extracted = archive.extract(member, folder)
+                with suppress(ValueError, OverflowError):
+                    os.utime(extracted, (time.mktime((*member.date_time, 0, 0, -1)),) * 2)

@@ -120,7 +120,8 @@ class Proofreader:
 
 def _document(path: Path, problems: list[str]) -> tuple[dict[str, Any], list[str]]:
     """The file's values, and the names on the lines that had to be left out."""
-    lines, faulty = read_text(path, MAX_TEXT_BYTES).split("\n"), []
+    lines = read_text(path, MAX_TEXT_BYTES).split("\n")
+    faulty: list[str] = []
     mended: set[int] = set()
     while True:
         try:

@@ -10,7 +10,8 @@ import pygame
 from pygame import Rect, Surface, Vector2
 from pygame.typing import Point
 
-from arena.render.theme import TEXT, Rgb, font
+from arena.render.lettering import lettered, width_of
+from arena.render.theme import TEXT, Rgb
 
 _SUBPIXELS = 4
 _LARGEST_SPRITE = 72
@@ -163,7 +164,7 @@ def text(
 
 
 def text_width(words: str, size: float, face: str = "plain") -> int:
-    return font(round(min(max(size, 5), 400)), face).size(_legible(words))[0]
+    return width_of(_legible(words), round(min(max(size, 5), 400)), face)
 
 
 def _legible(words: str) -> str:
@@ -174,9 +175,9 @@ def _legible(words: str) -> str:
 def _text_sprite(words: str, size: int, colour: Rgb, face: str, limit: int) -> Surface:
     shown = words = _legible(words)
     kept = len(words)
-    while kept and font(size, face).size(shown)[0] > limit:
+    while kept and width_of(shown, size, face) > limit:
         kept -= 1
         shown = f"{words[: kept - kept // 3]}…{words[len(words) - kept // 3 :]}"
-    if not font(size, face).size(shown)[0]:  # SDL refuses to draw what has no width
+    if not width_of(shown, size, face):  # SDL refuses to draw what has no width
         shown = " "
-    return font(size, face).render(shown, True, colour)
+    return lettered(shown, size, colour, face)

@@ -1,6 +1,6 @@
 """The window's colours and type."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -30,17 +30,31 @@ def mix(first: Rgb, second: Rgb, share: float) -> Rgb:
 
 
 def font(size: int, face: str = "plain") -> pygame.font.Font:
+    return font_from(face_file(face), size)
+
+
+def font_from(file: Path, size: int, script: str = "", right_to_left: bool = False) -> pygame.font.Font:
+    """`script` is a four-letter code, such as Arab, by whose rules letters are joined."""
     try:
-        _font(size, face).get_height()
+        _font(file, size, script, right_to_left).get_height()
     except pygame.error:  # someone has called pygame.quit(), which ends every open font
         _font.cache_clear()
-    return _font(size, face)
+    return _font(file, size, script, right_to_left)
 
 
-@lru_cache(maxsize=64)
-def _font(size: int, face: str) -> pygame.font.Font:
-    """Matplotlib ships these faces, so pictures look the same on every machine."""
+@lru_cache(maxsize=128)
+def _font(file: Path, size: int, script: str, right_to_left: bool) -> pygame.font.Font:
     pygame.font.init()
+    opened = pygame.font.Font(file, size)
+    if script:
+        opened.set_script(script)
+        opened.set_direction(pygame.DIRECTION_RTL if right_to_left else pygame.DIRECTION_LTR)
+    return opened
+
+
+@cache
+def face_file(face: str) -> Path:
+    """Matplotlib ships these faces, so pictures look the same on every machine."""
     spec = find_spec("matplotlib")
     assert spec and spec.origin
-    return pygame.font.Font(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / _FACES[face], size)
+    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / _FACES[face]

@@ -49,9 +49,7 @@ def find_show(
     if given:
         return MatchShow(engine_of(what, options), given, seed, mates)
     if isinstance(what, Game) or (not place and _names_a_game(str(what))):
-        raise ArenaError(
-            "Each side needs a player: arena watch GAME A B. `arena games` lists the strategies."
-        )
+        raise ArenaError("Each side needs a player: arena watch GAME A B. `arena games` lists the strategies.")
     if options or mates:
         raise ArenaError("--set and --mates are for `arena watch GAME A B`. A run or a replay has its own options.")
     if not place:
@@ -101,8 +99,6 @@ def export_show(
         raise ArenaError("A page fits the screen that shows it. Leave out --width and --fps.")
     if show.humans:
         raise ArenaError("A human needs the window, so a match with one cannot be exported. Leave out --export.")
-    check_range("width", width, 160, 4096)
-    check_range("fps", fps, 1, 50 if kind == ".gif" else 120)  # browsers slow a faster GIF down
     check_range("seconds", seconds, 0, math.inf)
     claim_file(path, overwrite)
     if kind == ".html":
@@ -110,16 +106,29 @@ def export_show(
 
         write_match_page(path, show, episode, speed, seconds)
         return
-    width, fps = width or _DEFAULTS[kind][0], fps or _DEFAULTS[kind][1]
+    width, fps = clip_shape(path, width, fps)
     recordings = [entry.recording for entry in show.entries(episode)]
     shown = scenes(recordings, fps, speed, seconds)
     if kind == ".png":
         shown = iter(deque(shown, maxlen=1))
     film = pictures(recordings, shown, width, show.curves() if isinstance(show, RunShow) else None)
+    write_clip(film, path, fps, len(recordings[0].names))
+
+
+def clip_shape(path: Path, width: int | None, fps: int | None) -> tuple[int, int]:
+    """The width and the pictures a second, as given or by default."""
+    kind = path.suffix.lower()
+    check_range("width", width, 160, 4096)
+    check_range("fps", fps, 1, 50 if kind == ".gif" else 120)  # browsers slow a faster GIF down
+    return width or _DEFAULTS[kind][0], fps or _DEFAULTS[kind][1]
+
+
+def write_clip(film: encoders.Pictures, path: Path, fps: int, sides: int = 2) -> None:
+    kind = path.suffix.lower()
     with replacing(path) as file:
         if kind == ".mp4":
             encoders.write_mp4(film, Path(file.name), fps)
         elif kind == ".gif":
-            encoders.write_gif(film, file, fps, len(recordings[0].names))
+            encoders.write_gif(film, file, fps, sides)
         else:
             encoders.write_png(film, file)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.game.loader import GameLike
+from arena.leagues.layout import holds_league
 from arena.matches.competitors import CompetitorLike
 from arena.matches.engine import Options
 from arena.viewer.finding import check_range, export_show, find_show
@@ -61,6 +62,14 @@ def watch(
     cell, unless a human plays or `window` is set.
     """
     check_range("speed", speed, SPEEDS[0], SPEEDS[-1])
+    if a is None and isinstance(what, str | Path) and holds_league(Path(what)):
+        from arena.viewer.presenter import present
+
+        if any((options, episode, mates, view, generations, opponent, role)):
+            raise ArenaError("A league opens the presenter, which takes the arguments of `arena.present`.")
+        presented = present(what, seed=seed, speed=speed, game=game, trust=trust, export=export, width=width, fps=fps,
+                            seconds=seconds, overwrite=overwrite)  # fmt: skip
+        return Watched(presented.seed, 1, presented.file)
     show = find_show(what, a, b, *more, options=options, seed=seed, threads=threads, mates=mates,
                      view=view, generations=generations, opponent=opponent, role=role,
                      game=game, trust=trust)  # fmt: skip

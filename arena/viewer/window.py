@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import pygame
 
@@ -30,12 +32,7 @@ def open_window(show: Show, episode: int = 1, speed: float = 1) -> None:
     viewer = Viewer(show, episode, speed)
     canvas = Canvas(viewer)
     controls, clock, full_screen = Controls(canvas), pygame.time.Clock(), False
-    pygame.display.init()
-    desktop = pygame.display.get_desktop_sizes()[0]
-    size = min(SIZE[0], desktop[0]), min(SIZE[1], desktop[1])
-    window = pygame.Window(f"Arena: {show.title}", size, resizable=True)
-    try:
-        window.minimum_size = SMALLEST
+    with opened_window(show.title) as window:
         pygame.key.set_repeat(300, 40)
         while not viewer.closed:
             canvas.draw(window.get_surface())
@@ -46,10 +43,25 @@ def open_window(show: Show, episode: int = 1, speed: float = 1) -> None:
             controls.tick(seconds)
             if viewer.full_screen != full_screen:
                 full_screen = viewer.full_screen
-                if full_screen:
-                    window.set_fullscreen(desktop=True)
-                else:
-                    window.set_windowed()
+                set_full_screen(window, full_screen)
+
+
+@contextmanager
+def opened_window(title: str) -> Iterator[pygame.Window]:
+    pygame.display.init()
+    desktop = pygame.display.get_desktop_sizes()[0]
+    size = min(SIZE[0], desktop[0]), min(SIZE[1], desktop[1])
+    window = pygame.Window(f"Arena: {title}", size, resizable=True)
+    try:
+        window.minimum_size = SMALLEST
+        yield window
     finally:
         window.destroy()
         pygame.display.quit()
+
+
+def set_full_screen(window: pygame.Window, full_screen: bool) -> None:
+    if full_screen:
+        window.set_fullscreen(desktop=True)
+    else:
+        window.set_windowed()

@@ -48,9 +48,12 @@ def make():
     arena.solve("knapsack", instance="knapsack.txt", out="screened-bits-run", variant="mixed", **screened)
     arena.play("nudge.py", "strategy.toml", "steady", episodes=2, seed=1, threads=1, replay="match.replay")
     arena.league("nudge.py", ["strategy.toml", "steady", "game-run"], seed=1, threads=1, out="league")
+    shutil.copy("strategy.toml", download := "Ann Lee_1234567_assignsubmission_file_mine.toml")
+    arena.season("nudge.py", [download, "steady"], "season", title="Nudge cup", date="2026-09-07", seed=1, threads=1)
     arena.sweep("sweep.toml", out="sweep", workers=1)
 
-    for pattern in ("nudge.py", "*/.lock", "*/report.html", "*/*.csv", "sweep/champions/*"):  # never read back
+    unread = (download, "season/**/*.html", "season/**/*.csv")
+    for pattern in ("nudge.py", "*/.lock", "*/report.html", "*/*.csv", "sweep/champions/*", *unread):  # never read back
         for path in list(Path().glob(pattern)):
             path.unlink()
 

@@ -96,7 +96,7 @@ class MatchEvaluator:
             if len(best):
                 best = best[ranking(fitness[role][best], programs.sizes[best], 1)]
                 self.best[role] = int(best[0])
-            side = 1 if self.referee.engine.symmetric else role
+            side = -1 if self.referee.engine.symmetric else role
             beaten = contest.settled.beaten(self.sizes[role] + np.arange(len(drawn)), side)
             pool.update(contest.generation, drawn, beaten, programs.take(best))
 
@@ -107,7 +107,7 @@ class MatchEvaluator:
             roles[seat.role.name] = {
                 "mean_score": loggable(scores[role][self._have_played[role]].mean(), 4),
                 "best_score": loggable(scores[role][best], 4),
-                "win_share": loggable(self.state.win_shares[role], 4) if len(self.sizes) == 2 else 0.5,
+                "win_share": loggable(self.state.win_shares[role], 4) if len(self.sizes) > 1 else 0.5,
                 "fitness_ties": loggable(tied_share(population.fitness), 4),
                 "mean_nodes": loggable(population.sizes.mean(), 4),
                 "best_nodes": int(population.sizes[best]),

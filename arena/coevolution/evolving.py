@@ -51,7 +51,6 @@ def evolve(
     operators, settings = Operators.among(settings)
     file_settings, file_options = _read_config(Path(config)) if config else ({}, {})
     engine = engine_of(game, {**file_options, **(options or {})})
-    engine.need_two_sides("Evolution")
     given, opponents = plain_keys(file_settings | settings), find_opponents(against, engine)
     job = GameJob(
         game=engine.game,

@@ -10,7 +10,7 @@ from arena.tournament.topologies import mean_results
 
 
 class MatchResults(NamedTuple):
-    """Arrays of (matches, 2). An index past the end of its population is a guest from a pool."""
+    """Arrays of (matches, sides). An index past the end of its population is a guest from a pool."""
 
     pairs: np.ndarray
     results: np.ndarray
@@ -28,7 +28,7 @@ class MatchResults(NamedTuple):
 
     def with_guests(self, sizes: Sequence[int]) -> np.ndarray:
         """Whether each match had a guest in it."""
-        return (self.pairs[:, 0] >= sizes[0]) | (self.pairs[:, 1] >= sizes[-1])
+        return np.count_nonzero(self.pairs >= np.array(sizes), axis=1) > 0
 
     def have_played(self, sizes: Sequence[int]) -> list[np.ndarray]:
         return [ones == 1 for ones in self.means(sizes, np.ones(self.pairs.shape))]

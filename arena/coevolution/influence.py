@@ -1,5 +1,7 @@
 """Which senses matter to a program: how far its actions move when one sense is shuffled among real situations."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from arena.coevolution.probes import actions_in, draw_probes
@@ -8,31 +10,33 @@ from arena.matches.engine import Engine
 from arena.matches.players import PlayerLike
 from arena.matches.readable import main_senses, readable, with_main_senses
 from arena.matches.strategies import Strategy
-from arena.tournament.lineups import lineup
+from arena.tournament.lineups import facing, lineup
 
 _SITUATIONS = 1024
 _EPISODES, _UNCOMPILED_EPISODES = 16, 2
 
 
-def explained(strategy: Strategy, engine: Engine, opponent: PlayerLike) -> Strategy:
-    """Readable, and with the senses that matter most against this opponent."""
+def explained(strategy: Strategy, engine: Engine, others: Sequence[PlayerLike]) -> Strategy:
+    """Readable, and with the senses that matter most against `others`, the players of the other sides."""
     language = strategy.member(0).language(engine.with_memory(0).language(strategy.role_in(engine)))
-    return with_senses_measured(readable(strategy, language), engine, opponent)
+    return with_senses_measured(readable(strategy, language), engine, others)
 
 
-def with_senses_measured(strategy: Strategy, engine: Engine, opponent: PlayerLike) -> Strategy:
+def with_senses_measured(strategy: Strategy, engine: Engine, others: Sequence[PlayerLike]) -> Strategy:
     if main_senses(strategy):
         return strategy
     side, program = engine.side_of(strategy.role_in(engine)), strategy.compile(engine)
-    engine = engine.with_memory_for(lineup(side, mine=Programs.of([program]), theirs=Programs.of([])))
-    return with_main_senses(strategy, sense_shares(engine, side, program, opponent))
+    engine = engine.with_memory_for(
+        lineup(side, mine=Programs.of([program]), theirs=Programs.of([]), sides=engine.sides)
+    )
+    return with_main_senses(strategy, sense_shares(engine, side, program, others))
 
 
-def sense_shares(engine: Engine, side: int, program: Program, opponent: PlayerLike) -> dict[str, float]:
+def sense_shares(engine: Engine, side: int, program: Program, others: Sequence[PlayerLike]) -> dict[str, float]:
     """Each sense's share of all the movement, in one match. What a program writes to its memory counts as an action."""
     seat, rng, programs = engine.seats[side], np.random.default_rng(0), Programs.of([program])
     language, episodes = seat.language, _EPISODES if engine.game.compiled else _UNCOMPILED_EPISODES
-    situations = draw_probes(engine, lineup(side, mine=program, theirs=opponent), episodes, rng, _SITUATIONS)[side]
+    situations = draw_probes(engine, facing(side, program, others), episodes, rng, _SITUATIONS)[side]
     actions, moved = actions_in(engine, side, programs, situations), {}
     for name in [*seat.sense_names, *seat.noise]:
         if language.input_symbol(name) in program.symbols:

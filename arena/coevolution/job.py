@@ -110,8 +110,12 @@ class GameJob(Job):
             against = f" against {', '.join(opponent.name for opponent in given)}" if given else ""
             about = f"Evolved{against} with seed {self.settings.seed}; {champion.about}."
             strategy = Strategy.of(engine, role.name, champion.program, f"{role.name}-champion", about)
-            opponent = given[0].compile(engine) if given else found.get(1 - index, champion).program
-            champions[role.name] = described(strategy, engine, opponent)
+            others = [
+                given[0].compile(engine) if given else found.get(side, champion).program
+                for side in range(engine.sides)
+                if side != index
+            ]
+            champions[role.name] = described(strategy, engine, others)
             if run:
                 champions[role.name].save(run.champion_file(role.name))
         return Evolved(
@@ -126,7 +130,7 @@ class GameJob(Job):
 
     def _opponents_of(self, side: int) -> list[Competitor]:
         engine = self.engine
-        return [one for one in self.against if one.role_in(engine) == engine.seats[1 - side].role.name]
+        return [one for one in self.against if one.role_in(engine) == engine.rival_of(side).role.name]
 
     def describe(self) -> dict[str, Any]:
         engine = self.engine

@@ -9,8 +9,8 @@ from arena.evolution.streams import Use, stream
 from arena.gp.language import Language
 from arena.gp.programs import Programs
 from arena.tournament.archive import Archive
+from arena.tournament.groups import AnyTopology
 from arena.tournament.lineups import lineups
-from arena.tournament.topologies import Topology
 
 
 @dataclass
@@ -58,7 +58,9 @@ class Opponents:
     """Of each role's population. Where only one of two roles evolves, the other's is 0."""
     pools: Sequence[Pool]
     """One for each role."""
-    peers: Topology | None = None
+    peers: AnyTopology | None = None
+    sides: int = 2
+    """With more than two, a member meets the first guests on all the other sides, then the second, and so on."""
 
     @property
     def matches(self) -> int:
@@ -81,7 +83,12 @@ class Opponents:
         among_peers = self.peers.run(play, rng) if self.peers else None
         # Every member meets the same guests, so that their results can be compared.
         pairs = [
-            lineups(role, mine=np.arange(size)[:, None], theirs=self.sizes[-1 - role] + np.arange(guests[-1 - role]))
+            lineups(
+                role,
+                mine=np.arange(size)[:, None],
+                theirs=self.sizes[-1 - role] + np.arange(guests[-1 - role]),
+                sides=self.sides,
+            )
             for role, size in enumerate(self.sizes)
         ]
         if any(map(len, pairs)):

@@ -80,7 +80,9 @@ class PlainAgainstSearch(PopulationSearch):
         sizes = [settings.population, settings.second_population or settings.population]
         sizes = [size if opponents else 0 for size, opponents in zip(sizes, self._opponents)]
         self._bests = [_Bests(language, 0) for language in languages]
-        evaluator = _Evaluator(referee, Opponents(sizes, self._bests), settings.sharing, given.opponents)
+        evaluator = _Evaluator(
+            referee, Opponents(sizes, self._bests, sides=referee.engine.sides), settings.sharing, given.opponents
+        )
         check_match_count(evaluator.cost(1))
         gas = []
         for role in evaluator.roles:
@@ -116,7 +118,7 @@ class PlainAgainstSearch(PopulationSearch):
 
     def _table(self, role: int, members: Programs, starts: int, use: Use) -> np.ndarray:
         """A row for each member, with its result against each opponent."""
-        opponents = self._opponents[role]
-        runner = self.referee.runner(lineup(role, mine=members, theirs=opponents))
-        pairs = lineups(role, mine=np.arange(len(members))[:, None], theirs=np.arange(len(opponents)))
+        opponents, sides = self._opponents[role], self.referee.engine.sides
+        runner = self.referee.runner(lineup(role, mine=members, theirs=opponents, sides=sides))
+        pairs = lineups(role, mine=np.arange(len(members))[:, None], theirs=np.arange(len(opponents)), sides=sides)
         return self.referee.play(runner, pairs, starts, use=use).results[:, role].reshape(len(members), -1)

@@ -30,25 +30,26 @@ class Plan(NamedTuple):
     entrants: int
     repeats: int
     """The matches that a finalist plays against each entrant."""
+    sides: int = 2
 
     @classmethod
-    def after(cls, spent: int, roles: int, most_entrants: int) -> "Plan":
+    def after(cls, spent: int, roles: int, most_entrants: int, sides: int = 2) -> "Plan":
         """The largest play-off that costs a small share of the `spent` matches of the run."""
-        allowance = cls.allowance(spent)
-        plan = cls(roles, most_entrants, 0)
+        allowance = cls.allowance(spent, roles)
+        plan = cls(roles, most_entrants, 0, sides)
         while plan.entrants > 2 and plan.matches > allowance / 2:
             plan = plan._replace(entrants=plan.entrants - 1)
         repeats = (allowance - plan.matches) // (roles * plan.finalists * plan.entrants)
         return plan._replace(repeats=min(repeats, _MOST_REPEATS))
 
     @classmethod
-    def reserve(cls, spent: int, roles: int, most_entrants: int) -> int:
+    def reserve(cls, spent: int, roles: int, most_entrants: int, sides: int = 2) -> int:
         """The most matches that the play-off can need after `spent` matches or fewer."""
-        return min(cls.allowance(spent), cls(roles, most_entrants, _MOST_REPEATS).matches)
+        return min(cls.allowance(spent, roles), cls(roles, most_entrants, _MOST_REPEATS, sides).matches)
 
     @staticmethod
-    def allowance(spent: int) -> int:
-        return max(int(spent * _SHARE_OF_RUN), 4)  # two entrants for each of two roles
+    def allowance(spent: int, roles: int = 2) -> int:
+        return max(int(spent * _SHARE_OF_RUN), 4 if roles <= 2 else 4 * roles)  # enough for two entrants a role
 
     @property
     def finalists(self) -> int:
@@ -61,7 +62,8 @@ class Plan(NamedTuple):
     @property
     def matches(self) -> int:
         finals = self.roles * self.finalists * self.entrants * self.repeats
-        return self.round_robin.matches + finals if self.entrants > 1 else 0
+        first_stage = self.round_robin.matches if self.sides == 2 else self.roles * self.entrants**2
+        return first_stage + finals if self.entrants > 1 else 0
 
 
 def play_off(referee: Referee, plan: Plan, champions: Sequence[Programs]) -> list[int]:
@@ -82,12 +84,20 @@ def play_off(referee: Referee, plan: Plan, champions: Sequence[Programs]) -> lis
             results[rounds == number] = play(pairs[rounds == number], number)
         return results
 
-    round_robin = plan.round_robin.run(play_in_rounds, stream(referee.seed, 0, Use.PLAYOFF))
+    def against(role: int, entrants: np.ndarray, other: int, starts: int, repeats: int = 1) -> np.ndarray:
+        """Entrant `other` takes all the other sides. With one side, only the starts differ."""
+        return play(lineups(role, mine=entrants, theirs=other, sides=plan.sides), starts, repeats)[:, role]
+
     tables = np.zeros((plan.roles, plan.entrants, plan.entrants))  # [role, entrant, opponent]
-    first, second = round_robin.pairs.T
-    tables[0, first, second], tables[-1, second, first] = round_robin.results.T
-    if referee.engine.symmetric:  # nobody has met itself, which counts as an average result
-        np.fill_diagonal(tables[0], round_robin.results.mean())
+    if plan.sides == 2:
+        round_robin = plan.round_robin.run(play_in_rounds, stream(referee.seed, 0, Use.PLAYOFF))
+        first, second = round_robin.pairs.T
+        tables[0, first, second], tables[-1, second, first] = round_robin.results.T
+        if referee.engine.symmetric:  # nobody has met itself, which counts as an average result
+            np.fill_diagonal(tables[0], round_robin.results.mean())
+    else:
+        for role, other in np.ndindex(plan.roles, plan.entrants):
+            tables[role, :, other] = against(role, np.arange(plan.entrants), other, starts=other)
     winners: list[int] = []
 
     def best(results: np.ndarray, entrants: np.ndarray, count: int) -> np.ndarray:
@@ -95,15 +105,14 @@ def play_off(referee: Referee, plan: Plan, champions: Sequence[Programs]) -> lis
             return entrants[_soundest(results, count)]
         if plan.roles == 1:
             return entrants[_best_earners(results, None, count)]
-        # The first role's partner is the best of its own generation, and the second's is the first's winner.
+        # The first role's partner is the best of its own generation, and any other's is the first's winner.
         return entrants[_best_earners(results, np.full_like(entrants, winners[0]) if winners else entrants, count)]
 
     for role, table in enumerate(tables):
         finalists = best(table, np.arange(plan.entrants), plan.finalists)
         totals = table[finalists]
         for other in range(plan.entrants if plan.repeats else 0):
-            pairs = lineups(role, mine=finalists, theirs=other)
-            totals[:, other] += play(pairs, plan.entrants + other, plan.repeats)[:, role]
+            totals[:, other] += against(role, finalists, other, plan.entrants + other, plan.repeats)
         winners.append(int(best(totals, finalists, 1)[0]))
     return places[winners].tolist()
 

@@ -30,6 +30,8 @@ class Referee:
         self.engine, self.seed, self.episodes, self.threads = engine, seed, episodes, threads
         self.by_score = judged_by(engine) == "score"
         """Whether players want a high result, rather than a higher one than their opponent's."""
+        if engine.sides > 2:
+            self.episodes = engine.whole_rotations(episodes)
         self.state = Tally()
 
     def runner(self, rosters: Sequence[Roster]) -> Runner:

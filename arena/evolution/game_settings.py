@@ -39,6 +39,7 @@ _HYBRID = {
 _PLAIN_DETAILS = ("archive", "archive_choice", "sharing", "balance", "islands", "playoff", "second_population")
 """Among a game's own settings these only suit the plain method to it, so the hybrid method passes over them."""
 PLAIN_ONLY = (*_PLAIN_DETAILS, "functions", "surrogate")
+_TWO_SIDES_ONLY = ("surrogate", "sharing", "balance", "second_population")
 _UNCOMPILED = {"budget": 3_000, "population": 48, "episodes": 2, "archive": 1}
 """Minutes of Python, where the general defaults would take hours."""
 _SURROGATE_MATCHES_A_GENERATION = 64
@@ -125,6 +126,9 @@ def game_settings(engine: "Engine", given: Mapping[str, Any], operators: Sequenc
     implied = {"topology": "k-random"} if "opponents" in given else {}  # K means nothing in a knock-out
     defaults = _HYBRID if method == "hybrid" else {}
     settings = resolved(GameSettings, defaults, own_settings(engine.game, method), implied, given, {"method": method})
+    for name in _TWO_SIDES_ONLY:
+        if getattr(settings, name):
+            engine.need_two_sides(f"The setting {name}")
     if not settings.surrogate:
         point_out_idle(settings, [*SurrogateSettings.model_fields, "predicted", "pooling"], "with --surrogate")
         return settings

@@ -22,6 +22,7 @@ from arena.lanes.overflow import line_of
 from arena.matches.audit import audit, refuse
 from arena.matches.plain_primitives import PlainPrimitive
 from arena.matches.rules import OVERFLOW, RESULTS, Rules
+from arena.matches.seats import Seat
 from arena.matches.states import StateRows
 
 T = TypeVar("T")
@@ -74,6 +75,16 @@ class Engine(Rules):
         if self.sides != 2:
             raise ArenaError(f"{what} is for games of two sides, and {self.game.name} has {self.sides}.")
 
+    @property
+    def has_one_kind_of_opponent(self) -> bool:
+        return self.sides > 1 and len(self.roles) <= 2
+
+    def need_one_kind_of_opponent(self, what: str) -> None:
+        if self.sides == 1:
+            raise ArenaError(f"{what} needs an opponent, and {self.game.name} has one side.")
+        if len(self.roles) > 2:
+            raise ArenaError(f"{what} is for games of one role or two, and {self.game.name} has {len(self.roles)}.")
+
     def need_a_player_a_side(self, count: int) -> None:
         if count != self.sides:
             takes = "a strategy" if self.sides == 1 else f"{self.sides} strategies, one for each side"
@@ -83,6 +94,13 @@ class Engine(Rules):
     def whole_rotations(self, episodes: int) -> int:
         """The most episodes, up to so many, in which each seat plays each side equally often; at least one round."""
         return max(episodes // self.rotations, 1) * self.rotations
+
+    def rival_of(self, side: int) -> Seat:
+        """The seat of the next side: with two sides, the other."""
+        return self.seats[(side + 1) % self.sides]
+
+    def other_seats(self, side: int) -> list[Seat]:
+        return [*self.seats[:side], *self.seats[side + 1 :]]
 
     def for_each_seat(self, by_role: Sequence[T]) -> list[T]:
         """With one role, all the seats may share one item."""

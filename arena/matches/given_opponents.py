@@ -4,11 +4,11 @@ A strategy is data in run.json. A bot's code is copied to opponents/, and like a
 user has named that very code, or trusts the folder. A bot that was given as a function has no file, and so no copy.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
@@ -26,6 +26,11 @@ from arena.matches.strategies import Strategy
 from arena.matches.teams import BotTeam
 from arena.store.files import replacing
 from arena.validation import validated
+
+T = TypeVar("T")
+
+NOBODY = "nobody"
+"""The one opponent in a game of one side."""
 
 
 class _StoredBot(BaseModel):
@@ -47,6 +52,8 @@ def as_list(against: Sequence[CompetitorLike] | CompetitorLike) -> list[Competit
 
 def find_opponents(against: Sequence[CompetitorLike] | CompetitorLike, engine: Engine) -> list[Competitor]:
     """Each in every role that it can play."""
+    if as_list(against):
+        engine.need_one_kind_of_opponent("--against")
     return [find_competitor(name, engine, role) for name in as_list(against) for role in roles_of(name, engine)]
 
 
@@ -129,8 +136,19 @@ class Yardsticks:
         """Whether Python plays the game or one of them."""
         self._engine = engine
 
-    def against(self, side: int) -> dict[str, Competitor]:
-        return self.by_role[self._engine.seats[1 - side].role.name]
+    def against(self, side: int) -> dict[str, list[Competitor]]:
+        return opposing_lineups([self.by_role[seat.role.name] for seat in self._engine.other_seats(side)])
 
     def given_against(self, side: int) -> list[str]:
-        return [name for name in self.against(side) if (self._engine.seats[1 - side].role.name, name) in self.given]
+        return [name for name in self.against(side) if (self._engine.rival_of(side).role.name, name) in self.given]
+
+
+def opposing_lineups(others: Sequence[Mapping[str, T]]) -> dict[str, list[T]]:
+    """Ways to fill the other sides, by name: the first of each side's players, then the second of each, and so on."""
+    found = {}
+    for place in range(max(map(len, others), default=1)):
+        names = [list(named)[place % len(named)] for named in others]
+        found[", ".join(names if len(set(names)) > 1 else names[:1]) or NOBODY] = [
+            named[name] for named, name in zip(others, names)
+        ]
+    return found

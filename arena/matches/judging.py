@@ -52,12 +52,12 @@ def _judge(engine: Engine) -> Judgement:
     with blame(game.path):
         if (declared := game.judged_by) not in (None, "wins", "score"):
             raise about("judged_by", ValueError(f'judged_by must be "wins" or "score", not {declared!r}'))
+    if engine.sides == 1:
+        return Judgement("score", "it has one side")
     if declared:
         return Judgement(declared, "it says so")
     if type(game).lead is not Game.lead:
         return Judgement("wins", "it defines lead()")
-    if len(engine.seats) == 1:
-        return Judgement("score", "it has one side")
     # The tests play the built-in games, so that no command has to.
     return Judgement("wins", "its scores are opposed") if is_built_in(game) else from_play(engine)
 

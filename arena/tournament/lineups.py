@@ -1,5 +1,6 @@
 """A line-up has a player for each side. These make line-ups from the point of view of one role."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -8,12 +9,17 @@ from numpy.typing import ArrayLike
 T = TypeVar("T")
 
 
-def lineup(role: int, *, mine: T, theirs: T) -> list[T]:
-    """The two in the order of their sides, when `mine` plays `role`."""
-    return [mine, theirs] if role == 0 else [theirs, mine]
+def lineup(role: int, *, mine: T, theirs: T, sides: int = 2) -> list[T]:
+    """In the order of the sides, when `mine` plays `role` and `theirs` every other side."""
+    return facing(role, mine, [theirs] * (sides - 1))
 
 
-def lineups(role: int, *, mine: ArrayLike, theirs: ArrayLike) -> np.ndarray:
+def facing(side: int, mine: T, others: Sequence[T]) -> list[T]:
+    """`others` has a player for each of the other sides, in their order."""
+    return [*others[:side], mine, *others[side:]]
+
+
+def lineups(role: int, *, mine: ArrayLike, theirs: ArrayLike, sides: int = 2) -> np.ndarray:
     """A row of indices for each match, as `Runner.play` takes them. `mine` and `theirs` are broadcast together."""
-    sides = np.broadcast_arrays(*lineup(role, mine=mine, theirs=theirs))
-    return np.stack(sides, axis=-1).reshape(-1, 2)
+    own, other = np.broadcast_arrays(mine, theirs)
+    return np.stack(lineup(role, mine=own, theirs=other, sides=sides), axis=-1).reshape(-1, sides)

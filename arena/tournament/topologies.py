@@ -85,7 +85,7 @@ def check_match_count(matches: int) -> None:
 
 def mean_results(sizes: Sequence[int], pairs: np.ndarray, results: np.ndarray) -> list[np.ndarray]:
     """For each population, every member's mean result; NaN for one that has not played."""
-    columns = [slice(None)] if len(sizes) == 1 else [slice(0, 1), slice(1, 2)]
+    columns = [slice(None)] if len(sizes) == 1 else [slice(side, side + 1) for side in range(len(sizes))]
     means = []
     for size, column in zip(sizes, columns):
         members = pairs[:, column].ravel()

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from arena.matches.steppers import stepper_for
 from arena.matches.strategies import Strategy
 from arena.render.chart import Curves
 from arena.store.paths import shell_command
-from arena.tournament.lineups import lineup
+from arena.tournament.lineups import facing
 from arena.viewer.shows import Entry, Show, live, unswapped
 
 STAGES, DUEL, LATEST = VIEWS = ("stages", "duel", "latest")
@@ -30,6 +31,12 @@ _USUAL_WINNER = 100
 """Having the usual winner counts for far more than having the usual score."""
 _CURVE_SEED = 0
 """A run's curve is the same whichever starts are being watched."""
+
+
+class Rivals(NamedTuple):
+    name: str
+    players: list[Competitor]
+    """One for each of the other sides."""
 
 
 class RunShow(Show):
@@ -52,7 +59,13 @@ class RunShow(Show):
         self._both_sides_evolve = len(run.evolved_roles) == len(run.roles)
         self.side = self.engine.side_of(role or min(run.evolved_roles, key=self.engine.side_of))
         """That of the role whose progress is shown."""
-        self.opponent = find_competitor(opponent, self.engine, self._role(1 - self.side)) if opponent else None
+        self._is_alone = self.engine.sides == 1
+        self.opponent: Rivals | None = None
+        if opponent and self._is_alone:
+            self.engine.need_one_kind_of_opponent("--opponent")
+        if opponent:
+            others = [find_competitor(opponent, self.engine, s.role.name) for s in self.engine.other_seats(self.side)]
+            self.opponent = Rivals(others[0].name, others)
         self.last = 0
         self._by_score = judged_by(self.engine) == "score"
         self._success: dict[tuple[str, str], dict[int, float]] = {}
@@ -103,19 +116,23 @@ class RunShow(Show):
             if role == self._role(self.side)
         }
 
-    def _opponent(self) -> Competitor:
+    def _opponent(self) -> Rivals:
         """Unless one was chosen: the given opponent, or else the baseline, against which the run has gained most."""
         known, lines = self._known(), self._lines()
         late = self._plotted.index(self._late(self.side))
         rivals = self._yardsticks.given_against(self.side) or [name for name in lines if name != "random"] or ["random"]
         return self.opponent or known[max(rivals, key=lambda name: lines[name][late] - lines[name][0])]
 
-    def _known(self) -> dict[str, Competitor]:
-        """Each under the name of its curve."""
-        return {
-            name: one.model_copy(update={"name": name}) if isinstance(one, Strategy) else replace(one, name=name)
-            for name, one in self._yardsticks.against(self.side).items()
-        }
+    def _known(self) -> dict[str, Rivals]:
+        """Each under the name of its curve, which opponents of one role are also shown by."""
+
+        def named(one: Competitor, name: str) -> Competitor:
+            if not self.engine.has_one_kind_of_opponent:
+                return one
+            return one.model_copy(update={"name": name}) if isinstance(one, Strategy) else replace(one, name=name)
+
+        against = self._yardsticks.against(self.side)
+        return {name: Rivals(name, [named(one, name) for one in others]) for name, others in against.items()}
 
     def next_opponent(self) -> None:
         known = self._known()
@@ -124,7 +141,7 @@ class RunShow(Show):
 
     def other_role(self) -> None:
         if not self.engine.symmetric and self._both_sides_evolve:
-            self.side, self.opponent = 1 - self.side, None
+            self.side, self.opponent = (self.side + 1) % self.engine.sides, None
 
     @property
     def generations(self) -> list[int]:
@@ -134,7 +151,7 @@ class RunShow(Show):
         if self._chosen.get(self.view):
             return self._chosen[self.view]
         if self.view == DUEL:
-            return [1, self._late(1 if self._both_sides_evolve else self.side)]
+            return [1, self._late(-1 if self._both_sides_evolve else self.side)]
         # Most is learnt early, so the middle is where half of the gain had been made.
         late, success = self._late(self.side), self._success.get((self._role(self.side), self._opponent().name), {})
         first, final = success.get(1, 0), success.get(late, 0)
@@ -164,7 +181,7 @@ class RunShow(Show):
     @property
     def _is_duel(self) -> bool:
         """Two generations of a lone role cannot meet, so they are shown side by side."""
-        return self.view == DUEL and self._both_sides_evolve
+        return self.view == DUEL and self._both_sides_evolve and not self._is_alone
 
     def _pairings(self) -> list[list[Competitor]]:
         """Each is by side, under the names to show."""
@@ -174,12 +191,13 @@ class RunShow(Show):
             return champion.model_copy(update={"name": f"generation {generation:,}"})
 
         if self._is_duel:
-            return [[best(side, generation) for side, generation in enumerate(self.generations)]]
-        return [lineup(self.side, mine=best(self.side, g), theirs=self._opponent()) for g in self.generations]
+            first, second = self.generations
+            return [[best(side, second if side else first) for side in range(self.engine.sides)]]
+        return [facing(self.side, best(self.side, g), self._opponent().players) for g in self.generations]
 
     def opening(self) -> int:
         """The most typical of the first few starts, so that one fluke does not misrepresent the run."""
-        if self._yardsticks.are_slow or not isinstance(self._opponent(), Strategy):
+        if self._yardsticks.are_slow or not all(isinstance(one, Strategy) for one in self._opponent().players):
             return 1
         indices = [unswapped(self.engine, number) for number in range(1, _STARTS_COMPARED + 1)]
         starts = episode_starts(self.seed, indices[-1] + 1, rotations=self.engine.rotations)[:, indices]
@@ -195,15 +213,20 @@ class RunShow(Show):
 
     def entries(self, number: int) -> list[Entry]:
         self._shown, self._rival = self.generations, self._opponent()
-        scripted = self._rival in baselines(self.engine, self._role(1 - self.side)).values()
-        notes = ["evolved", "scripted" if scripted else ""] if self.engine.symmetric and self.view != DUEL else None
+        scripts = baselines(self.engine, self.engine.rival_of(self.side).role.name).values()
+        of_rivals = ["scripted" if one in scripts else "" for one in self._rival.players]
+        notes = ["evolved", *of_rivals] if self.engine.symmetric and self.view != DUEL else None
         index = unswapped(self.engine, number)
         return [live(self.engine, pair, self.seed, index, [s.name for s in pair], notes) for pair in self._pairings()]
 
     def curves(self) -> Curves:
         """With marks at the generations that `entries` last gave."""
-        what, note = ("Mean score", "") if self._by_score else ("Points", " (a draw is half)")
+        rule = " (a draw is half)" if self.engine.sides == 2 else " (by placing)"
+        what, note = ("Mean score", "") if self._by_score else ("Points", rule)
         who = what if self.engine.symmetric else f"{what} as {self._role(self.side)}"
         marks = [(g, slot if self._is_duel else self.side) for slot, g in enumerate(self._shown)]
+        if self._is_alone:
+            (line,) = self._lines().values()
+            return Curves("Mean score", self._plotted, {"score": line}, "score", self.side, marks, by_score=True)
         title = f"{who} against each baseline{note}"
         return Curves(title, self._plotted, self._lines(), self._rival.name, self.side, marks, self._by_score)

@@ -42,9 +42,8 @@ class Viewer:
     def human(self) -> Human | None:
         """The one whose keys count now."""
         episode = self.playback.timelines[0].entry.episode
-        if len(self.humans) == 2 and episode:
-            return self.humans[episode.turn or 0]
-        return self.humans[0] if self.humans else None
+        to_move = [human for human in self.humans if episode and human.side == episode.turn]
+        return next(iter(to_move or self.humans), None)
 
     def tick(self, seconds: float) -> None:
         if not (self.paused or self.helping or self.scrubbing):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -23,7 +24,12 @@ from arena.evolution.streams import Use, stream
 from arena.evolution.trees import tree_ga
 from arena.gp.printing import to_lines
 from arena.gp.programs import Programs
-from arena.tournament.topologies import Topology, check_match_count
+from arena.matches.players import IdlePlayer
+from arena.matches.runner import Roster
+from arena.tournament.groups import topology_for
+from arena.tournament.topologies import check_match_count
+
+T = TypeVar("T")
 
 START_GENERATIONS = 20
 _STARTS = 4
@@ -43,6 +49,11 @@ class HybridState:
     generation: int = 0
 
 
+def _from_next(by_role: list[T]) -> list[T]:
+    """For each role, the item of the next."""
+    return by_role[1:] + by_role[:1]
+
+
 class HybridSearch:
     """A few populations evolve apart. Then each role's best is improved, round by round, against a pool.
 
@@ -55,24 +66,31 @@ class HybridSearch:
         self.referee, self.settings = referee, settings
         roles, starts = range(len(given.languages)), int(np.clip(settings.population // _SMALLEST_START, 1, _STARTS))
         self._size = settings.population // starts
-        self._is_self_play = not any(given.opponents)
+        sides = referee.engine.sides
+        given_opponents = given.opponents if sides > 1 else [[IdlePlayer()]]  # who is never seated
+        self._is_self_play = not any(given_opponents)
         outputs = max(len(language.outputs) for language in given.languages)
         most_nodes = min(settings.max_nodes, max(_EVOLVED_NODES, _NODES_AN_OUTPUT * outputs))
         breeding = settings.model_copy(update={"max_nodes": most_nodes, "elites": settings.elites // starts})
         self.lines = []
         for role in roles:
-            language, opponents = given.languages[-1 - role], given.opponents[-1 - role]
+            rival = (role + 1) % len(roles)
+            language, opponents = given.languages[rival], given_opponents[rival]
             if opponents or self._is_self_play:
                 pool = FixedPool(language, opponents) if opponents else WeightedPool(language)
                 new_ga = partial(tree_ga, given.languages[role], breeding, self._size)
-                self.lines.append(Line(Side(referee, role), pool, new_ga, settings.max_nodes))
-        topology = Topology(settings.topology, [self._size] * len(roles), settings.opponents)
+                self.lines.append(Line(Side(referee, role, self._crowd), pool, new_ga, settings.max_nodes))
+        topology = topology_for(settings.topology, [self._size] * len(roles), settings.opponents, sides)
         check_match_count(topology.matches * starts)
         no_guests = [Pool(language, 0) for language in given.languages]
-        self._peers = MatchEvaluator(referee, Opponents(topology.sizes, no_guests, topology))
+        self._peers = MatchEvaluator(referee, Opponents(topology.sizes, no_guests, topology, sides))
         founders = [list(given.founders[line.side.role]) for line in self.lines]
         gas = [[line.new_ga(own) for line, own in zip(self.lines, founders)] for _ in range(starts)]
         self.state = HybridState(referee, gas, self.lines)
+
+    def _crowd(self, side: int) -> Roster:
+        """Each line's pool has players of the next role."""
+        return self.lines[(side - 1) % len(self.lines)].state.pool.players
 
     @property
     def spent(self) -> int:
@@ -116,7 +134,7 @@ class HybridSearch:
                 ga.tell(members, fitness)
         by_line = list(zip(*self.state.starts))
         winners = [Programs.joined([ga.population.take(ga.population.best()).members for ga in gas]) for gas in by_line]
-        for line, theirs in zip(self.lines, reversed(winners)):
+        for line, theirs in zip(self.lines, _from_next(winners)):
             line.state.pool.replace(theirs)
         for line, own in zip(self.lines, winners):
             line.start_from(own, self._choosing_repeats(generation), rng)
@@ -135,15 +153,16 @@ class HybridSearch:
         return 4 if generation == START_GENERATIONS else 1
 
     def _improve(self, generation: int, rng: np.random.Generator) -> None:
-        effort, pairs = self._effort(), list(zip(self.lines, reversed(self.lines)))
-        for line, other in pairs:
+        effort, following = self._effort(), _from_next(self.lines)
+        pools = [self.lines[index - 1].state.pool for index in range(len(self.lines))]  # that each line's role joins
+        for line, pool in zip(self.lines, pools):
             leader = line.improve_leader(effort, rng)
-            other.state.pool.add(leader, line.side.latest.few())
-        for line, other in pairs:
+            pool.add(leader, line.side.latest.few())
+        for line, other, pool in zip(self.lines, following, pools):
             if self._is_self_play:
                 challenge = _CHALLENGES[(generation - START_GENERATIONS - 1) % len(_CHALLENGES)]
                 challenger = challenge(line, other.leader, effort, rng)
-                other.state.pool.add(challenger, line.side.latest.few())
+                pool.add(challenger, line.side.latest.few())
             else:  # given opponents have no weak spots to mend
                 line.challenge(None, effort, rng)
 
@@ -155,7 +174,7 @@ class HybridSearch:
             roles[line.side.seat.role.name] = {
                 "mean_score": loggable(meeting.scores[:, role].mean(), 4),
                 "best_score": loggable(meeting.scores[:, role].mean(), 4),
-                "win_share": loggable(meeting.success[:, role].mean(), 4) if len(self.lines) == 2 else 0.5,
+                "win_share": loggable(meeting.success[:, role].mean(), 4) if len(self.lines) > 1 else 0.5,
                 "fitness_ties": loggable(tied_share(population.fitness), 4) if is_evolving else None,
                 "mean_nodes": loggable(population.sizes.mean(), 4),
                 "best_nodes": len(line.leader.symbols),

@@ -1,7 +1,8 @@
-"""One role's view of a run's matches: its own programs against players of the other role."""
+"""One role's view of a run's matches: its own programs against players of the other sides."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -19,10 +20,15 @@ _SITUATIONS = 768
 
 
 class Side:
-    """Wherever it takes `repeats`, each pairing is that many matches long."""
+    """Wherever it takes `repeats`, each pairing is that many matches long.
 
-    def __init__(self, referee: Referee, role: int) -> None:
-        self.referee, self.role = referee, role
+    An opponent takes the next side. Any further sides are drawn from the players that `crowd` gives for each.
+    """
+
+    def __init__(self, referee: Referee, role: int, crowd: Callable[[int], Roster] = lambda side: ()) -> None:
+        self.referee, self.role, self._crowd = referee, role, crowd
+        self._sides = sides = referee.engine.sides
+        self._further = [side for side in range(sides) if side not in (role, (role + 1) % sides)]
         self.seat = referee.engine.seats[role]
         self.algebra = Algebra(self.seat.language)
         self.vocabulary = Vocabulary(self.seat, self.algebra)
@@ -40,8 +46,12 @@ class Side:
     ) -> Results:
         """`pairs` has a row of indices into `mine` and one into `theirs`. `starts` is as for `Runner.play`."""
         referee = self.referee
-        runner = referee.runner(lineup(self.role, mine=mine, theirs=theirs))
-        sides = lineups(self.role, mine=pairs[0], theirs=pairs[1])
+        rosters: list[Roster] = lineup(self.role, mine=mine, theirs=theirs, sides=self._sides)
+        sides = lineups(self.role, mine=pairs[0], theirs=pairs[1], sides=self._sides)
+        for side in self._further:  # rivals that share their starts also share the rest of the line-up
+            rosters[side] = self._crowd(side)
+            sides[:, side] = rng.integers(len(rosters[side]), size=starts.max() + 1)[starts]
+        runner = referee.runner(rosters)
         results = runner.play(sides, int(rng.integers(2**63)), referee.episodes * repeats, starts)
         referee.count(len(sides) * repeats, int(results.steps.sum()))
         return results
@@ -59,7 +69,10 @@ class Side:
     def observe(self, program: Program, opponents: Sequence[PlayerLike], rng: np.random.Generator) -> Behaviour:
         """Situations from one match against each opponent."""
         engine, each = self.referee.engine, _SITUATIONS // len(opponents)
-        matches = (lineup(self.role, mine=program, theirs=opponent) for opponent in opponents)
+        matches = [lineup(self.role, mine=program, theirs=opponent, sides=self._sides) for opponent in opponents]
+        for players, side in product(matches, self._further):
+            crowd = self._crowd(side)
+            players[side] = crowd[int(rng.integers(len(crowd)))]
         drawn = [draw_probes(engine, players, self.referee.episodes, rng, each)[self.role] for players in matches]
         self.referee.count_checks(len(opponents))
         situations = np.concatenate(drawn, axis=1)

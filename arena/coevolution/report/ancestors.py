@@ -11,6 +11,7 @@ from arena.matches.game_runs import GameRun
 from arena.matches.judging import judged_by
 from arena.matches.runner import Runner
 from arena.matches.starts import Seed
+from arena.tournament.lineups import lineups
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,14 @@ def against_ancestors(
     halved = engine.symmetric and not by_score
     rows, columns = np.tril_indices(size, -1) if halved else np.indices((size, size)).reshape(2, -1)
     runner = Runner(engine, [*champions_of(engine, run, generations).values()], threads)
-    results = runner.play(np.column_stack([rows, columns]), seed, episodes)
+    results = runner.play(lineups(0, mine=rows, theirs=columns, sides=engine.sides), seed, episodes)
     wins, losses = np.zeros((2, size, size), int)
-    wins[rows, columns] = results.wins[:, 0]
-    losses[rows, columns] = results.wins[:, 1]
+    if engine.sides == 2:
+        wins[rows, columns], losses[rows, columns] = results.wins.T
+    else:  # the points for placings stand for so many wins
+        wins[rows, columns] = np.rint(results.success[:, 0] * episodes)
+        losses[rows, columns] = episodes - wins[rows, columns]
     if halved:
         wins, losses = wins + losses.T, losses + wins.T
-    scores = results.scores.T.reshape(2, size, size) if by_score else None
+    scores = results.scores.T[:2].reshape(2, size, size) if by_score else None
     return Ancestors(np.array(generations), wins, losses, episodes, engine.symmetric, scores)

@@ -1,6 +1,6 @@
 """How a run's champions fare against opponents that stay the same: scripted baselines, and any that were given."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,12 +12,12 @@ from arena.matches.distinct import DistinctCounter, distinct_episodes
 from arena.matches.engine import Engine
 from arena.matches.finding import baselines
 from arena.matches.game_runs import GameRun
-from arena.matches.given_opponents import Yardsticks
+from arena.matches.given_opponents import Yardsticks, opposing_lineups
 from arena.matches.players import PlayerLike
-from arena.matches.runner import Runner
+from arena.matches.runner import Roster, Runner
 from arena.matches.starts import Seed, episode_starts
 from arena.matches.stepwise import play_match
-from arena.tournament.lineups import lineup, lineups
+from arena.tournament.lineups import facing, lineups
 from arena.tournament.ratings import share_interval
 
 _SETS, _STANDARD_ERRORS = 8, 3
@@ -35,16 +35,13 @@ class Curve:
     draws: np.ndarray
     score: np.ndarray
     """The mean score, without shaping."""
+    success: np.ndarray
+    """The share of points: a win is one point, and a draw half. Three or more sides go by placings."""
     episodes: int
 
     @property
     def losses(self) -> np.ndarray:
         return self.episodes - self.wins - self.draws
-
-    @property
-    def success(self) -> np.ndarray:
-        """The share of points: a win is one point, and a draw half."""
-        return (self.wins + self.draws / 2) / self.episodes
 
 
 @dataclass(frozen=True)
@@ -56,11 +53,8 @@ class BaselineResult:
     losses: int
     score: float
     opponents_score: float
+    success: float
     distinct_episodes: int
-
-    @property
-    def success(self) -> float:
-        return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -80,6 +74,12 @@ class Ahead(NamedTuple):
     champions_score: float
 
 
+def _runner(engine: Engine, side: int, mine: Roster, others: Sequence[Sequence[PlayerLike]], threads: int) -> Runner:
+    """Index i on all the other sides is the line-up `others[i]`."""
+    rosters: list[Roster] = [*zip(*others)]
+    return Runner(engine, facing(side, mine, rosters), threads)
+
+
 def baseline_curve(
     engine: Engine,
     run: GameRun,
@@ -93,28 +93,29 @@ def baseline_curve(
     A point depends only on its generation, the seed and the episodes, so a curve can be built up a call at a time.
     """
     generations, yardsticks, curves = list(generations), Yardsticks(run, engine), []
-    episodes = episodes or (4 if yardsticks.are_slow else 64)
+    episodes = episodes or engine.whole_rotations(4 if yardsticks.are_slow else 64)
     for side, champions in champions_of(engine, run, generations).items():
         opponents = yardsticks.against(side)
-        players = [opponent.compile(engine) for opponent in opponents.values()]
+        players = [[one.compile(engine) for one in others] for others in opponents.values()]
         theirs, mine = np.indices((len(players), len(champions))).reshape(2, -1)
-        runner = Runner(engine, lineup(side, mine=champions, theirs=players), threads)
-        results = runner.play(lineups(side, mine=mine, theirs=theirs), seed, episodes)
+        runner = _runner(engine, side, champions, players, threads)
+        results = runner.play(lineups(side, mine=mine, theirs=theirs, sides=engine.sides), seed, episodes)
         for index, name in enumerate(opponents):
             rows = theirs == index
-            wins, draws, score = results.wins[rows, side], results.draws[rows], results.scores[rows, side]
-            curves.append(Curve(engine.roles[side].name, name, np.array(generations), wins, draws, score, episodes))
+            wins, score, success = (table[rows, side] for table in (results.wins, results.scores, results.success))
+            role, draws = engine.roles[side].name, results.draws[rows]
+            curves.append(Curve(role, name, np.array(generations), wins, draws, score, success, episodes))
     return curves
 
 
 def against_baseline(
-    engine: Engine, side: int, program: Program, opponent: PlayerLike, seed: Seed, episodes: int, threads: int
+    engine: Engine, side: int, program: Program, others: Sequence[PlayerLike], seed: Seed, episodes: int, threads: int
 ) -> BaselineResult:
-    players: list[PlayerLike] = lineup(side, mine=program, theirs=opponent)
-    pair = np.zeros((1, 2), int)
+    players: list[PlayerLike] = facing(side, program, others)
+    pair = np.zeros((1, engine.sides), int)
     results = Runner(engine, [[player] for player in players], threads).play(pair, seed, episodes)
-    if isinstance(opponent, Program):
-        programs = lineup(side, mine=Programs.of([program]), theirs=Programs.of([opponent]))
+    programs = [Programs.of([player]) for player in players if isinstance(player, Program)]
+    if len(programs) == len(players):
         distinct = int(distinct_episodes(engine, programs, pair, seed, episodes)[0])
     else:
         starts = episode_starts(seed, episodes, rotations=engine.rotations)
@@ -122,18 +123,23 @@ def against_baseline(
         if counter.traced:
             play_match(engine, players, starts[:, : counter.traced], counter.play_block)
         distinct = counter.count()
-    wins, scores = results.wins[0].tolist(), results.scores[0].tolist()
-    return BaselineResult(wins[side], int(results.draws[0]), wins[1 - side], scores[side], scores[1 - side], distinct)
+    wins, draws, scores = int(results.wins[0, side]), int(results.draws[0]), results.scores[0].tolist()
+    score = scores.pop(side)
+    theirs, success = sum(scores) / max(len(scores), 1), float(results.success[0, side])
+    return BaselineResult(wins, draws, episodes - wins - draws, score, theirs, success, distinct)
 
 
 def scripts_ahead(engine: Engine, side: int, program: Program, seed: Seed, episodes: int, threads: int) -> list[Ahead]:
-    """The scripts of the program's own role that clearly outscore it, against all the scripts of the other role."""
-    own, others = (baselines(engine, engine.seats[index].role.name) for index in (side, 1 - side))
+    """The scripts of the program's own role that clearly outscore it, against all the scripts of the other roles."""
+    own = baselines(engine, engine.seats[side].role.name)
     rivals = Programs.of([program, *(script.compile(engine) for script in own.values())])
-    field = Programs.of(script.compile(engine) for script in others.values())
+    scripted = opposing_lineups([baselines(engine, seat.role.name) for seat in engine.other_seats(side)])
+    field = [[script.compile(engine) for script in others] for others in scripted.values()]
     mine, theirs, sets = np.indices((len(rivals), len(field), _SETS)).reshape(3, -1)
-    runner = Runner(engine, lineup(side, mine=rivals, theirs=field), threads)
-    results = runner.play(lineups(side, mine=mine, theirs=theirs), seed, max(episodes // _SETS, 1), sets)
+    runner = _runner(engine, side, rivals, field, threads)
+    results = runner.play(
+        lineups(side, mine=mine, theirs=theirs, sides=engine.sides), seed, max(episodes // _SETS, 1), sets
+    )
     its, *scripts = results.scores[:, side].reshape(len(rivals), len(field), _SETS).mean(axis=1)
     return [
         Ahead(name, float(scores.mean()), float(its.mean()))

@@ -13,7 +13,7 @@ def counters_to(diagnosis: Diagnosis, threads: int) -> dict[str, Exploited]:
     An attack has the usual budget, but no more matches than the run itself played.
     """
     engine, champions, found = diagnosis.engine, diagnosis.champions, {}
-    for role, champion in champions.items():
+    for role, champion in champions.items() if engine.has_one_kind_of_opponent else ():
         rivals = [
             other.strategy.model_copy(update={"name": f"the {name} champion"})
             for name, other in champions.items()

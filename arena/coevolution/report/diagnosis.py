@@ -20,6 +20,7 @@ from arena.coevolution.report.champions import champions_of
 from arena.errors import ArenaError
 from arena.gp.programs import Program
 from arena.matches.engine import Engine, engine_for
+from arena.matches.finding import baselines
 from arena.matches.game_log import GameRecord
 from arena.matches.game_runs import GameRun
 from arena.matches.given_opponents import Yardsticks
@@ -62,11 +63,13 @@ class Diagnosis:
     """Each of FIGURES, for every generation."""
     curves: list[Curve]
     ancestors: Ancestors | None
-    """None if only one of two roles evolved."""
+    """None if only one of two roles evolved, and unless there is just one kind of opponent."""
     measured: list[int]
     measures: dict[str, list[dict[str, float]]]
     """The game's measures of the best of each `measured` generation."""
     champions: dict[str, Champion]
+    scripts_alone: dict[str, float]
+    """In a game of one side, the mean score of each script."""
 
     @property
     def by_score(self) -> bool:
@@ -89,7 +92,8 @@ def diagnose(run: GameRun, samples: int | None, episodes: int | None, seed: int,
     engine = engine_for(run.load_game())
     yardsticks = Yardsticks(run, engine)
     samples = samples or (8 if yardsticks.are_slow else 60)
-    episodes = (8 if not engine.game.compiled else 32 if yardsticks.are_slow else 64) if episodes is None else episodes
+    if episodes is None:
+        episodes = engine.whole_rotations(8 if not engine.game.compiled else 32 if yardsticks.are_slow else 64)
     measured = spread_over(total, max(samples // 4, 2))
     champions, measures, by_score = {}, {}, judged_by(engine) == "score"
     for side, programs in champions_of(engine, run, measured).items():
@@ -97,10 +101,10 @@ def diagnose(run: GameRun, samples: int | None, episodes: int | None, seed: int,
         measures[role] = [measure(engine, role, programs[index]) for index in range(len(measured))]
         strategy = run.champion(role, None if finished else total)
         program = strategy.compile(engine)
-        opponents = {name: opponent.compile(engine) for name, opponent in yardsticks.against(side).items()}
+        opponents = {name: [one.compile(engine) for one in others] for name, others in yardsticks.against(side).items()}
         results = {
-            name: against_baseline(engine, side, program, opponent, seed, episodes, threads)
-            for name, opponent in opponents.items()
+            name: against_baseline(engine, side, program, others, seed, episodes, threads)
+            for name, others in opponents.items()
         }
         strategy = explained(strategy, engine, opponents[most_telling(results, by_score)])
         ahead = (
@@ -109,7 +113,7 @@ def diagnose(run: GameRun, samples: int | None, episodes: int | None, seed: int,
         unmeasured = why_unmeasured(engine, role, program)
         champions[role] = Champion(strategy, program, side, results, ahead, measure(engine, role, program), unmeasured)
     ancestors = None
-    if len(champions) == len(engine.roles):
+    if len(champions) == len(engine.roles) and engine.has_one_kind_of_opponent:
         ancestors = against_ancestors(engine, run, spread_over(total, max(samples // 2, 2)), seed, episodes, threads)
     return Diagnosis(
         run=run,
@@ -126,6 +130,10 @@ def diagnose(run: GameRun, samples: int | None, episodes: int | None, seed: int,
         measured=measured,
         measures=measures,
         champions=champions,
+        scripts_alone={
+            name: against_baseline(engine, 0, script.compile(engine), [], seed, episodes, threads).score
+            for name, script in (baselines(engine, engine.roles[0].name) if engine.sides == 1 else {}).items()
+        },
     )
 
 

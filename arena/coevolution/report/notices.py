@@ -110,7 +110,9 @@ def beaten_by_scripts(diagnosis: Diagnosis, role: str) -> Iterator[Notice]:
     """With two roles, losing to the other role's script may be the game's doing, so its own role's are the test."""
     champion, scripts = diagnosis.champions[role], baselines(diagnosis.engine, role)
     advice = "Run for longer, or give the script to --start, so that the run goes on from it."
-    if diagnosis.by_score:
+    if diagnosis.engine.sides == 1:
+        heading, facts = "A script scores more than the champion", _scripts_ahead(champion, "the game")
+    elif diagnosis.by_score:
         heading = f"A script earns more than the {'' if diagnosis.engine.symmetric else role + ' '}champion"
         facts = _scripts_ahead(champion, "the scripts")
         advice = "The run never meets them, and suits its own kind. To suit them, give them to --against."
@@ -124,7 +126,7 @@ def beaten_by_scripts(diagnosis: Diagnosis, role: str) -> Iterator[Notice]:
         ]
     else:
         heading = f"The {role} champion loses to a script"
-        facts = _scripts_ahead(champion, "the other role's scripts")
+        facts = _scripts_ahead(champion, "the other role's scripts" if diagnosis.engine.sides == 2 else "scripts")
     if facts:
         yield Notice(LOSES_TO_SCRIPT, heading, " ".join([*facts, advice]))
 

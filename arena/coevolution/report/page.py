@@ -21,11 +21,12 @@ from arena.matches.recordings import record
 from arena.pages.page import COLOURS, write_page
 from arena.pages.player import pack, players
 from arena.store.paths import public_path, shell_command, without_full_paths
-from arena.tournament.lineups import lineup
+from arena.tournament.lineups import facing
 
 _CLIP_SECONDS = 120
 _POINTS = "share of points"
-_PALE = ("#2563c955", "#e0701a55")
+_PALE = "55"
+"""The opacity to put after a colour."""
 
 
 def write_run_page(path: Path, diagnosis: Diagnosis, notices: list[Notice], counters: dict[str, Exploited]) -> Path:
@@ -86,7 +87,8 @@ def _publishable(values: Mapping[str, Any]) -> dict[str, Any]:
 def _baseline_charts(diagnosis: Diagnosis, role: str) -> tuple[Markup | None, Markup]:
     """Points and scores. By score, self-play takes the place of points, if all the roles evolved."""
     curves = [curve for curve in diagnosis.curves if curve.role == role]
-    scores = _lines(diagnosis, {f"v {c.baseline}": (c.generations, c.score) for c in curves}, "mean score")
+    series = {f"v {c.baseline}" if diagnosis.engine.sides > 1 else "": (c.generations, c.score) for c in curves}
+    scores = _lines(diagnosis, series, "mean score")
     if diagnosis.by_score and (ancestors := diagnosis.ancestors) and ancestors.scores is not None:
         own = ancestors.scores[diagnosis.champions[role].side].diagonal()
         return _lines(diagnosis, {"": (ancestors.generations, own)}, "mean score"), scores
@@ -117,7 +119,9 @@ def _population_charts(diagnosis: Diagnosis) -> dict[str, Markup]:
         }
 
     last, bred, roles = diagnosis.generations, diagnosis.bred, len(diagnosis.history)
-    colours = COLOURS if roles == 1 else (*COLOURS[:2], *_PALE)  # each role keeps its hue
+    colours = (
+        COLOURS if roles == 1 else (*COLOURS[:roles], *(colour + _PALE for colour in COLOURS[:roles]))
+    )  # each role keeps its hue
     sizes = logged(last, mean_nodes="mean", best_nodes="best")
     if diagnosis.is_hybrid:
         sizes = logged(last, best_nodes="leader") | logged(bred, mean_nodes="mean")
@@ -126,15 +130,15 @@ def _population_charts(diagnosis: Diagnosis) -> dict[str, Markup]:
         "size": _lines(diagnosis, sizes, "nodes", from_zero=True, colours=colours),
         "diversity": lines(variety, "members", shares=True, colours=colours),
     }
-    if roles == 2 and not diagnosis.by_score:
+    if roles > 1 and not diagnosis.by_score:
         charts["balance"] = _lines(diagnosis, logged(last, win_share=""), _POINTS, shares=True)
-    if roles == 2 or diagnosis.by_score:
+    if roles > 1 or diagnosis.by_score:
         charts["scores"] = _lines(diagnosis, logged(last, mean_score=""), "mean score")
     return charts
 
 
 def _clip(diagnosis: Diagnosis) -> dict[str, Any]:
-    """The two roles' champions; or the one champion and its most telling opponent, of those given if any were."""
+    """The roles' champions; or the one champion and its most telling opponent, of those given if any were."""
     engine, champions, yardsticks = diagnosis.engine, diagnosis.champions, diagnosis.yardsticks
     programs: list[PlayerLike] = [champion.program for champion in champions.values()]
     names = [f"{role} champion" for role in champions]
@@ -143,8 +147,8 @@ def _clip(diagnosis: Diagnosis) -> dict[str, Any]:
         side, results = champion.side, champion.results
         names = list(yardsticks.given_against(side) or results)
         opponent = most_telling({name: results[name] for name in names}, diagnosis.by_score)
-        programs = lineup(side, mine=programs[0], theirs=yardsticks.against(side)[opponent].compile(engine))
-        names = lineup(side, mine="champion", theirs=opponent)
+        others = [one.compile(engine) for one in yardsticks.against(side)[opponent]]
+        programs, names = facing(side, programs[0], others), facing(side, "champion", [opponent] * len(others))
     try:
         clip = pack(record(Episode(engine, programs, diagnosis.seed), names), _CLIP_SECONDS)
     except ArenaError as error:  # a game that cannot be drawn yet still gets its report

@@ -67,7 +67,10 @@ class Practice:
         self._in_python = not (engine.game.compiled and all(isinstance(one, Program) for one in opponents))
         episodes = game_settings(engine, {"method": "plain"}).episodes
         self.referee = Referee(engine, seed, min(episodes, _PYTHON_EPISODES) if self._in_python else episodes, threads)
-        self.side, self.pool = Side(self.referee, role), FixedPool(engine.seats[1 - role].language, opponents)
+        self.side, self.pool = (
+            Side(self.referee, role, lambda side: opponents),
+            FixedPool(engine.rival_of(role).language, opponents),
+        )
         self.rng, self._progress = stream(seed, 0, Use.TUNING), progress
         self.side.table(Programs.of([sample]), opponents[:1], 1, self.rng)
         self.steps_a_match = max(self.referee.state.steps, 1)
@@ -77,7 +80,7 @@ class Practice:
     def affordable(self) -> int:
         """The matches of a few seconds. It goes by counts and not by the clock, so a seed always gives one result."""
         engine = self.referee.engine
-        steps = _PYTHON_STEPS / engine.seats[1 - self.side.role].copies if self._in_python else _COMPILED_STEPS
+        steps = _PYTHON_STEPS / engine.rival_of(self.side.role).copies if self._in_python else _COMPILED_STEPS
         return min(int(steps / self.steps_a_match), _USUAL_BUDGET)
 
     @property

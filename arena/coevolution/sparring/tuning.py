@@ -82,7 +82,8 @@ def tune(
     if out is not None:
         claim_file(Path(out), overwrite)
     engine, seed = engine_of(game, options), given_or_drawn(seed)
-    engine.need_two_sides("Tuning")
+    if engine.sides > 1 or as_list(against):
+        engine.need_one_kind_of_opponent("--against" if as_list(against) else "Tuning")
     given = _strategy_to_tune(strategy, engine, role)
     side = engine.side_of(given.role_in(engine))
     engine = engine.with_memory_for(lineup(side, mine=Programs.of([given.compile(engine)]), theirs=Programs.of([])))
@@ -90,8 +91,8 @@ def tune(
     program, numbers = written_numbers(text, given, engine)
     if not numbers:
         raise ArenaError(f"'{given.name}' has no numbers to tune. Give its terms weights, as in 1.0 * a + 0.5 * b.")
-    opponents = _opponents(against, given, engine, side)
-    players = [opponent.compile(engine) for opponent in opponents]
+    opponents = _opponents(against, given, engine, side) if engine.sides > 1 else []
+    players = [opponent.compile(engine) for opponent in opponents] or [program]  # which one side never meets
     practice = Practice(engine, side, players, program, budget, seed, thread_count(threads), progress)
 
     def compiled(changes: dict[tuple[int, int], str]) -> Program:
@@ -148,7 +149,7 @@ def _source_of(name: StrategyLike, strategy: Strategy, engine: Engine) -> tuple[
 def _opponents(
     against: Sequence[CompetitorLike] | CompetitorLike, given: Strategy, engine: Engine, side: int
 ) -> list[Competitor]:
-    role = engine.seats[1 - side].role.name
+    role = engine.rival_of(side).role.name
     if names := as_list(against):
         return [find_competitor(name, engine, role) for name in names]
     known = built_in_strategies(engine, role)

@@ -15,6 +15,7 @@ from arena.game.blame import blame
 from arena.game.interface import Game
 from arena.game.neighbours import Files, code_of, importing_from
 from arena.game.trust import remember
+from arena.store.paths import shell_command
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 BUNDLE = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
@@ -60,7 +61,7 @@ def load_game(game: GameLike, /, **options: object) -> Game:
         names = [*built_in, *(file.name for file in Path().glob("*.py") if file.stem == str(game))]
         raise ArenaError(f"'{game}' is neither a built-in game nor a .py file. {suggest(str(game), names)}")
     if not path.is_file():
-        raise ArenaError(f"There is no game file {path}. `arena new-game {path.stem}` writes one.")
+        raise ArenaError(f"There is no game file {path}. `{shell_command('arena', 'new-game', path.stem)}` writes one.")
     loaded = load_file(path := path.resolve(), options)
     if files := files_of(loaded):
         remember(files, path)

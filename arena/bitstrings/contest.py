@@ -20,7 +20,7 @@ _BITS_AT_ONCE = 4_000_000
 
 
 @dataclass
-class Standing:
+class ContestState:
     champion: Champion
     spent: int = 0
 
@@ -35,7 +35,7 @@ class ContestEvaluator:
         if self.shared and settings.topology != "k-random":
             raise ArenaError(f"shared_opponents works with k-random only, not with {settings.topology}.")
         check_match_count(self.cost(1))
-        self.state = Standing(Champion(np.zeros(settings.length, bool)))
+        self.state = ContestState(Champion(np.zeros(settings.length, bool)))
 
     @property
     def spent(self) -> int:

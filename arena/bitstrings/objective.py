@@ -20,7 +20,7 @@ PATIENCE = 200
 
 
 @dataclass
-class Standing:
+class ObjectiveState:
     champion: Champion
     memory: FitnessCache = field(default_factory=FitnessCache)
     spent: int = 0
@@ -31,7 +31,7 @@ class Standing:
 class ObjectiveEvaluator:
     def __init__(self, objective: Objective, settings: BitSettings) -> None:
         self.objective, self.settings = objective, settings
-        self.state = Standing(Champion(np.zeros(settings.length, bool)))
+        self.state = ObjectiveState(Champion(np.zeros(settings.length, bool)))
         self._keys: list[bytes] = []
         self._fitness = np.empty(0)
 

@@ -35,7 +35,7 @@ class Remembered:
 
 
 @dataclass
-class Learnt:
+class ScreeningState:
     model: Forecaster
     seats: list[Remembered]
     probes: list[np.ndarray]
@@ -60,7 +60,7 @@ class MatchScreening(Screening):
         is_mean = settings.topology != "single-elimination" and not settings.sharing
         self.pooling = settings.pooling and is_mean and matches <= window and not coin
         seats = [Remembered(seat.language) for seat in self.engine.seats]
-        self.state = Learnt(self.model, seats, [np.empty(0) for _ in gas])
+        self.state = ScreeningState(self.model, seats, [np.empty(0) for _ in gas])
         self._libraries = ThreadpoolController()
 
     def cost(self, generation: int) -> int:

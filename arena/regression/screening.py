@@ -21,7 +21,7 @@ _AUDITS = 50
 
 
 @dataclass
-class Learnt:
+class ScreeningState:
     model: Ranker
 
 
@@ -40,7 +40,7 @@ class CaseScreening(Screening):
             raise ArenaError("The surrogate screens a whole population's children, so it cannot be used on a grid.")
         self.gas, self.evaluator, self.brood = gas, evaluator, settings.brood(settings.population)
         self.model = Ranker(settings.alpha, "linear", False, settings.min_accuracy, settings.predictor == "coin")
-        self.state = Learnt(self.model)
+        self.state = ScreeningState(self.model)
 
     def ask(self, index: int, generation: int, rng: np.random.Generator) -> Programs:
         ga, model = self.gas[index], self.model

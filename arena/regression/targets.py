@@ -15,7 +15,7 @@ from arena.tables.columns import Stored
 from arena.tables.frames import notation_of, values_like
 from arena.tables.names import tidy
 from arena.tables.notation import Notation
-from arena.tables.wording import first_cell, listed, printable, quoted
+from arena.tables.wording import escaped, first_cell, listed, quoted
 
 TASKS = ("regression", "classification")
 MAX_CLASSES = 256
@@ -112,7 +112,7 @@ class Target(Stored):
             true, predicted = numbers = [self._number_of(label) for label in pair]
             if min(numbers) < 0:
                 unknown = str(pair[numbers.index(-1)])
-                known = suggest(unknown, [printable(str(label)) for label in self.classes])
+                known = suggest(unknown, [escaped(str(label)) for label in self.classes])
                 raise ArenaError(f"A cost names {quoted(unknown)}, which is no class of {quoted(self.name)}. {known}")
             if not 0 <= cost <= (0 if true == predicted else MAX_COST):
                 raise ArenaError(f"A mistake costs from 0 to {MAX_COST:,.0f}, and a right answer 0; not {cost:g}.")

@@ -16,7 +16,7 @@ from arena.tables.cells import category_labels, floats, is_text, kind_of
 from arena.tables.frames import Origin, named, named_like, notation_of, typed_frame, values_like
 from arena.tables.names import plain_text, tidy
 from arena.tables.notation import Notation
-from arena.tables.wording import counted, listed, printable, quoted
+from arena.tables.wording import counted, escaped, listed, quoted
 
 MAX_CATEGORIES = 32
 MAX_FEATURE_VALUES = 500_000_000
@@ -124,7 +124,7 @@ def find_column(frame: pd.DataFrame, name: str) -> Hashable:
     labels = {plain_text(label): label for label in frame.columns}
     if matches := _matches(name, labels):
         return labels[matches[0]]
-    raise ArenaError(f"The table has no column {quoted(name)}. {suggest(name, map(printable, labels))}")
+    raise ArenaError(f"The table has no column {quoted(name)}. {suggest(name, map(escaped, labels))}")
 
 
 def _matches(name: str, known: Collection[str]) -> list[str]:

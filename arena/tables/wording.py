@@ -9,7 +9,7 @@ def first_cell(cells: pd.Series) -> str:
     return f"{'line' if cells.index.name == 'line' else 'row'} {cells.index[0]} has {quoted(cells.iloc[0])}"
 
 
-def printable(text: str) -> str:
+def escaped(text: str) -> str:
     return repr(text)[1:-1]
 
 

@@ -27,7 +27,7 @@ _EXTREME_SHARE = 0.01
 
 
 @dataclass
-class Standing:
+class CaseState:
     spent: int = 0
     champion: Programs = field(default_factory=lambda: Programs.of([]))
     champion_error: float = np.inf
@@ -73,7 +73,7 @@ class CaseEvaluator:
         self.errors = np.empty(0)
         """The unweighted error of each program last evaluated."""
         self._leverages = np.zeros(1)
-        self.state = Standing()
+        self.state = CaseState()
 
     @property
     def spent(self) -> int:

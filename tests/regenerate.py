@@ -55,10 +55,10 @@ def player_lines(episode):
 def playthrough(game):
     """The first scripted strategy against `random`, at steps 0, 1, 4, 16 and so on, and at the end."""
     engine = engine_of(game)
-    first, second = (list(baselines(engine, seat.role.name).values()) for seat in engine.seats)
-    strategies = [first[min(1, len(first) - 1)], second[0]]
+    first, *others = (list(baselines(engine, seat.role.name).values()) for seat in engine.seats)
+    strategies = [first[min(1, len(first) - 1)], *(known[0] for known in others)]
     episode = Episode(engine, [strategy.compile(engine) for strategy in strategies], seed=1)
-    lines = [f"{game}: {strategies[0].name} against {strategies[1].name}, with seed 1"]
+    lines = [f"{game}: {strategies[0].name} against {strategies[-1].name}, with seed 1"]
     while True:
         if episode.over or episode.clock in (0, 1, 4, 16, 64, 256):
             lines += ["", f"Step {episode.clock}: scores {text(episode.scores)}, {len(episode.shapes())} shapes"]

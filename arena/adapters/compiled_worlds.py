@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from arena.adapters.python_players import PythonSeat
-from arena.adapters.status import STATUS_SIZE, status
+from arena.adapters.status import status, status_size
 from arena.adapters.worlds import NO_ROW, Worlds, first_rows_of_seats
 from arena.errors import ArenaError
 from arena.game.blame import blame
@@ -37,12 +37,12 @@ class CompiledWorlds(Worlds):
         model = CompiledStepper(engine, lineup)
         self.engine, self.first_rows = model.engine, first_rows_of_seats(model.memories)
         self._first_status_row = len(model.batch.rows)
-        blocks, size = -(-count // LANES), self._first_status_row + STATUS_SIZE
+        blocks, size = -(-count // LANES), self._first_status_row + status_size(engine)
         if blocks * size * LANES * 4 > MAX_BYTES:
             raise ArenaError(f"{count:,} worlds of this game are over the limit of {MAX_BYTES >> 30} GB. Use fewer.")
         self._blocks = allocate(blocks * size).reshape(blocks, size, LANES)
         self._floats, self._spare = self._blocks.view(np.float32), allocate(size)
-        self.status = np.zeros((count, STATUS_SIZE))
+        self.status = np.zeros((count, status_size(engine)))
 
         block_bytes, row_bytes, _ = self._blocks.strides
         offsets = row_bytes * np.array([0, *self.first_rows, self._first_status_row])
@@ -155,7 +155,7 @@ def _run_blocks(
 
     Kernels change every lane, so the worlds that are not chosen are kept in `spare` and then put back.
     """
-    size = blocks.shape[1]
+    size, columns = blocks.shape[1], status.shape[1]
     for block in range(len(blocks)):
         first = block * LANES
         lanes, moving = min(LANES, len(chosen) - first), 0
@@ -171,8 +171,8 @@ def _run_blocks(
             call(calls[i, 0], calls[i, 1] + block * calls[i, 2], calls[i, 3], 0)
         for lane in range(lanes):
             if chosen[first + lane]:
-                for column in range(STATUS_SIZE):
-                    status[first + lane, column] = floats[block, size - STATUS_SIZE + column, lane]
+                for column in range(columns):
+                    status[first + lane, column] = floats[block, size - columns + column, lane]
             else:
                 for row in range(size):
                     blocks[block, row, lane] = spare[row, lane]

@@ -10,7 +10,7 @@ from arena.matches.engine import Engine, Options, engine_of
 
 if TYPE_CHECKING:
     from arena.adapters.gymnasium_env import ArenaVectorEnv
-    from arena.adapters.learners import Opponent
+    from arena.adapters.learners import Opponents
     from arena.adapters.pettingzoo_env import ArenaEnv
 
 
@@ -27,8 +27,8 @@ def vector_env(
 ) -> "ArenaVectorEnv":
     """A Gymnasium `VectorEnv` of `worlds` episodes at a time, with a row for each learning player.
 
-    Every player learns, unless `opponent` plays one side. `side` is then that of the learners: 0, 1 or a role's name.
-    By default they take the role that the opponent leaves free, and in a one-role game they play both ends in turn.
+    Every player learns, unless `opponent` plays all sides but one. That one is `side`: a number or a role's name.
+    By default they take the role that the opponent leaves free, and in a one-role game they play every side in turn.
     With `shaping`, the rewards include the game's shaping bonus.
     """
     _require("gymnasium", "vector_env needs Gymnasium")
@@ -36,8 +36,7 @@ def vector_env(
     from arena.adapters.learners import Learners
 
     engine = engine_of(game, options)
-    engine.need_two_sides("An environment")
-    learners = Learners(engine, worlds, _opponent(engine, opponent, side), shaping, change_ends=side is None)
+    learners = Learners(engine, worlds, _opponents(engine, opponent, side), shaping, change_ends=side is None)
     return ArenaVectorEnv(learners, autoreset_mode, render_mode)
 
 
@@ -49,17 +48,16 @@ def parallel_env(
     options: Options = None,
     render_mode: str | None = None,
 ) -> "ArenaEnv":
-    """Every player is an agent, unless `opponent` plays one side.
+    """Every player is an agent, unless `opponent` plays all sides but one.
 
-    `side` is then that of the agents: 0, 1 or a role's name. By default it is the first that the opponent leaves free.
+    `side` is then that of the agents: a number or a role's name. By default it is the first that is left free.
     """
     _require("pettingzoo", "parallel_env needs PettingZoo")
     from arena.adapters.learners import Learners
     from arena.adapters.pettingzoo_env import ArenaEnv
 
     engine = engine_of(game, options)
-    engine.need_two_sides("An environment")
-    return ArenaEnv(Learners(engine, 1, _opponent(engine, opponent, side)), render_mode)
+    return ArenaEnv(Learners(engine, 1, _opponents(engine, opponent, side)), render_mode)
 
 
 def _require(package: str, problem: str) -> None:
@@ -68,19 +66,25 @@ def _require(package: str, problem: str) -> None:
         raise ArenaError(f'{problem}. Install it with: pip install "coevolution-arena[{package}]"')
 
 
-def _opponent(engine: Engine, opponent: CompetitorLike | None, side: int | str | None) -> "Opponent | None":
+def _opponents(engine: Engine, opponent: CompetitorLike | None, side: int | str | None) -> "Opponents":
     from arena.adapters.learners import Opponent
 
     if opponent is None:
         if side is not None:
             raise ArenaError("With a side, name the opponent that plays the other, such as opponent='random'.")
-        return None
+        return {}
+    if engine.sides == 1:
+        raise ArenaError(f"{engine.game.name} has one side, so leave out the opponent.")
     ours = _free_side(engine, opponent) if side is None else engine.side_of(side) if isinstance(side, str) else side
-    if ours not in (0, 1):
-        raise ArenaError(f"A side is 0, 1 or the name of a role, not {side!r}.")
-    seat = 1 - int(ours)
-    theirs = find_competitor(opponent, engine, engine.seats[seat].role.name)
-    return Opponent(seat, theirs.name, theirs.compile(engine))
+    if ours not in range(engine.sides):
+        numbers = ", ".join(map(str, range(engine.sides)))
+        raise ArenaError(f"A side is {numbers} or the name of a role, not {side!r}.")
+    theirs = {
+        index: find_competitor(opponent, engine, seat.role.name)
+        for index, seat in enumerate(engine.seats)
+        if index != ours
+    }
+    return {index: Opponent(one.name, one.compile(engine)) for index, one in theirs.items()}
 
 
 def _free_side(engine: Engine, opponent: CompetitorLike) -> int:

@@ -50,7 +50,7 @@ class ArenaVectorEnv(VectorEnv):
         """The worlds whose end has been reported, and which have yet to start again."""
 
     def observation_names(self, role: str | None = None) -> list[str]:
-        """What each number of an observation is, such as `ball.x`. Where two roles learn, name one."""
+        """What each number of an observation is, such as `ball.x`. Where several roles learn, name one."""
         return [part.label for part in self._layout(role).senses]
 
     def action_names(self, role: str | None = None) -> list[str]:
@@ -93,23 +93,21 @@ class ArenaVectorEnv(VectorEnv):
         )
         if seed is not None and not is_sound:
             raise ArenaError(f"A seed is a whole number from 0 up, or a list of one for each world, not {seed!r:.60}.")
-        changes_ends = self._learners.changes_ends
+        rotations = self._learners.rotations
         if seed is None:
-            return episode_starts(int(self.np_random.integers(2**63)), self.worlds, rotations=1 + changes_ends)
+            return episode_starts(int(self.np_random.integers(2**63)), self.worlds, rotations=rotations)
         super().reset(seed=int(seeds[0]))
-        return np.hstack(
-            [episode_starts(int(each), self.worlds // len(seeds), rotations=1 + changes_ends) for each in seeds]
-        )
+        return np.hstack([episode_starts(int(each), self.worlds // len(seeds), rotations=rotations) for each in seeds])
 
     def _begin(self, chosen: np.ndarray) -> None:
         self._learners.begin(chosen, self._starts)
         self._learners.play_to_own_turn()
         self._finished[chosen] = False
-        # A world's starts depend on nothing that other worlds do. Adding `swapped` parts the two ends of one start.
+        # A world's starts depend on nothing that other worlds do. Adding `rotation` parts the repeats of one start.
         keys = np.ascontiguousarray(self._starts[KEY : KEY + 2, chosen].T).view(np.uint64)
-        swapped = self._starts[ROTATION, chosen, None].astype(np.uint64)
-        self._starts[KEY : KEY + 2, chosen] = (keys * _MULTIPLIER + _INCREMENT + swapped).view(np.int32).T
-        self._starts[ROTATION, chosen] ^= self._learners.changes_ends
+        rotation = self._starts[ROTATION, chosen, None].astype(np.uint64)
+        self._starts[KEY : KEY + 2, chosen] = (keys * _MULTIPLIER + _INCREMENT + rotation).view(np.int32).T
+        self._starts[ROTATION, chosen] = (self._starts[ROTATION, chosen] + 1) % self._learners.rotations
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, Infos]:
         if not self._has_begun:

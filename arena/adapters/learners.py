@@ -1,12 +1,13 @@
 """The learning players of many worlds: their observations, actions and rewards. Both environments are built on it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from arena.adapters.compiled_worlds import CompiledWorlds
 from arena.adapters.layout import Form, Layout, Part, mask_of, row_of
-from arena.adapters.status import SCORE, TERMINATED, TO_MOVE, TRUNCATED
+from arena.adapters.status import PER_SIDE, SCORE, TERMINATED, TO_MOVE, TRUNCATED
 from arena.adapters.worlds import NO_ROW, SteppedWorlds, Worlds
 from arena.errors import ArenaError
 from arena.lanes.jit import jit
@@ -18,9 +19,12 @@ MAX_WORLDS = 100_000
 
 
 class Opponent(NamedTuple):
-    seat: int
     name: str
     player: PlayerLike
+
+
+Opponents = Mapping[int, Opponent]
+"""By seat: none, or one for each seat but the learners'."""
 
 
 class Outcome(NamedTuple):
@@ -35,25 +39,25 @@ class Outcome(NamedTuple):
 class Learners:
     """Arrays have a first axis of worlds, and a second of the players who learn in one world.
 
-    With `change_ends`, the learners of a one-role game meet their opponent from either side, as the starts say.
+    With `change_ends`, the learners of a one-role game meet their opponents from every side, as the starts say.
     """
 
     def __init__(
-        self, engine: Engine, count: int, opponent: Opponent | None, shaping: bool = False, change_ends: bool = False
+        self, engine: Engine, count: int, opponents: Opponents, shaping: bool = False, change_ends: bool = False
     ) -> None:
         if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_WORLDS:
             raise ArenaError(f"worlds is a whole number from 1 to {MAX_WORLDS:,}, not {count!r}.")
-        self.count, self.opponent = int(count), opponent
-        self.changes_ends = change_ends and engine.symmetric and opponent is not None
+        self.count, self.opponents = int(count), opponents
+        self.rotations = engine.rotations if change_ends and opponents else 1
         lineup: list[PlayerLike] = [IdlePlayer()] * engine.sides
         self.names = ["agents"] * engine.sides
-        if opponent:
-            lineup[opponent.seat], self.names[opponent.seat] = opponent.player, opponent.name
+        for seat, opponent in opponents.items():
+            lineup[seat], self.names[seat] = opponent.player, opponent.name
         kind = CompiledWorlds if engine.game.compiled else SteppedWorlds
         self.worlds: Worlds = kind(engine, lineup, self.count, shaping)
         self.engine = self.worlds.engine
 
-        seats = [seat for seat in range(engine.sides) if opponent is None or seat != opponent.seat]
+        seats = [seat for seat in range(engine.sides) if seat not in opponents]
         self.places = [(seat, player) for seat in seats for player in range(engine.seats[seat].role.players)]
         """Each learning player's seat, and its number there."""
         self.layouts = {seat: Layout(self.engine.seats[seat]) for seat in seats}
@@ -90,8 +94,8 @@ class Learners:
 
     def begin(self, chosen: np.ndarray, starts: np.ndarray) -> None:
         self.paid[chosen] = 0
-        if self.changes_ends:
-            self.sides[chosen] = self._seats ^ starts[ROTATION, chosen, None]
+        if self.rotations > 1:
+            self.sides[chosen] = (self._seats + starts[ROTATION, chosen, None]) % self.rotations
         self.worlds.begin(chosen, starts)
 
     def act(self, numbers: np.ndarray, choices: np.ndarray) -> None:
@@ -112,12 +116,12 @@ class Learners:
         return status[:, TERMINATED] + status[:, TRUNCATED] > 0
 
     def to_move(self) -> np.ndarray:
-        return np.take_along_axis(self.worlds.status, TO_MOVE + self.sides, axis=1) > 0
+        return np.take_along_axis(self.worlds.status, TO_MOVE + PER_SIDE * self.sides, axis=1) > 0
 
     def play_to_own_turn(self) -> None:
-        """Let the opponent move, in every world where the learners cannot."""
+        """Let the opponents move, in every world where the learners cannot."""
         waiting = np.empty(self.count, bool)
-        while self.opponent and _find_waiting(self.worlds.status, self.sides, waiting):
+        while self.opponents and _find_waiting(self.worlds.status, self.sides, waiting):
             self.worlds.advance(waiting)
 
     def collect(self) -> Outcome:
@@ -133,7 +137,7 @@ def _find_waiting(status: np.ndarray, sides: np.ndarray, waiting: np.ndarray) ->
     count = 0
     for world in range(len(status)):
         ended = status[world, TERMINATED] > 0 or status[world, TRUNCATED] > 0
-        waiting[world] = not ended and status[world, TO_MOVE + sides[world, 0]] == 0
+        waiting[world] = not ended and status[world, TO_MOVE + PER_SIDE * sides[world, 0]] == 0
         count += waiting[world]
     return count
 
@@ -144,9 +148,9 @@ def _collect(status: np.ndarray, sides: np.ndarray, paid: np.ndarray, rewards: n
     for world in range(len(status)):
         for player in range(sides.shape[1]):
             side = sides[world, player]
-            score = status[world, SCORE + side]
+            score = status[world, SCORE + PER_SIDE * side]
             rewards[world, player] = score - paid[world, player]
             paid[world, player] = score
             flags[0, world, player] = status[world, TERMINATED] > 0
             flags[1, world, player] = status[world, TRUNCATED] > 0
-            flags[2, world, player] = status[world, TO_MOVE + side] > 0
+            flags[2, world, player] = status[world, TO_MOVE + PER_SIDE * side] > 0

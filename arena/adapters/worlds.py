@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.adapters.status import STATUS_SIZE, status
+from arena.adapters.status import status, status_size
 from arena.game.blame import blame
 from arena.lanes.memory import PlainMemory
 from arena.matches.engine import Engine
@@ -26,7 +26,7 @@ class Worlds(ABC):
     first_rows: list[int]
     """Where each seat's rows begin."""
     status: np.ndarray
-    """(worlds, STATUS_SIZE), kept up to date."""
+    """(worlds, status_size), kept up to date."""
 
     @abstractmethod
     def begin(self, chosen: np.ndarray, starts: np.ndarray) -> None:
@@ -61,7 +61,7 @@ class SteppedWorlds(Worlds):
         self._shaping = shaping
         self.engine = self._steppers[0].engine
         self.first_rows = first_rows_of_seats(self._steppers[0].memories)
-        self.status = np.zeros((count, STATUS_SIZE))
+        self.status = np.zeros((count, status_size(engine)))
 
     def begin(self, chosen: np.ndarray, starts: np.ndarray) -> None:
         for world in np.flatnonzero(chosen).tolist():

@@ -36,10 +36,13 @@ class Checked:
     steps_per_second: float | None = None
 
 
-def new_game(name: str | Path) -> Path:
-    """Write NAME.py, a small game to change into one's own. It never overwrites a file."""
+def new_game(name: str | Path, kind: str = "duel") -> Path:
+    """Write NAME.py, a small game to change into one's own. It never overwrites a file.
+
+    `kind` is "duel", "board" for turns on a board, or "crowd" for one to eight sides.
+    """
     path = Path(f"{str(name).removesuffix('.py')}.py")
-    write_template(path)
+    write_template(path, kind)
     return path
 
 

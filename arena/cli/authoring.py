@@ -39,15 +39,24 @@ def games(
     say("\n`arena games GAME` gives a game's rules, options, senses and actions.")
 
 
-def new_game(name: Annotated[str, Argument(metavar="NAME")], as_json: Json = False) -> None:
+def new_game(
+    name: Annotated[str, Argument(metavar="NAME")],
+    kind: Annotated[
+        str, Option(metavar="duel|board|crowd", help="Two in real time, turns on a board, or 1 to 8 sides.")
+    ] = "duel",
+    as_json: Json = False,
+) -> None:
     """Write NAME.py, a small, complete game to change into your own."""
-    path = arena.new_game(name)
+    from arena.authoring.template import KINDS
+
+    path = arena.new_game(name, kind)
     if as_json:
         print_json({"file": path})
         return
     run = f"runs/{path.stem}"
-    say(f"Wrote {path}, a sumo bout. Try it as it is, and then make it your own:\n")
-    for words in (("check", path), ("evolve", path, "--out", run), ("play", path, run, "charger"), ("watch", run)):
+    say(f"Wrote {path}, {KINDS[kind].about}. Try it as it is, and then make it your own:\n")
+    playing = ("play", path, run, *KINDS[kind].opponents)
+    for words in (("check", path), ("evolve", path, "--out", run), playing, ("watch", run)):
         say(f"    {shell_command('arena', *words)}")
 
 

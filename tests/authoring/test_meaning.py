@@ -207,7 +207,7 @@ def test_a_built_in_game_passes_what_it_is_spared(name, monkeypatch):
     game = load_afresh(arena.load_game(name))
     audit(Engine(game))
     assert engine_for(game).guarded
-    played = arena.play(game, "random", "random", episodes=32, seed=1, threads=1)
+    played = arena.play(game, *["random"] * game.sides, episodes=32, seed=1, threads=1)
     assert sum(played.wins) + played.draws == 32
 
 

@@ -36,7 +36,9 @@ def test_each_role_ships_a_champion_that_beats_random_and_there_is_a_replay(game
     (listed,) = (info for info in arena.games() if info.name == game)
     for side, names in enumerate(listed.strategies.values()):
         (champion,) = (name for name in names if "champion" in name)
-        pairs = [lineup(side, mine=own, theirs="random") for own in (champion, "random")]
+        pairs = [
+            lineup(side, mine=own, theirs="random", sides=arena.load_game(game).sides) for own in (champion, "random")
+        ]
         scores = [arena.play(game, *pair, seed=1).scores for pair in pairs]
         assert scores[0][side] > scores[1][side]
     arena.watch(f"{game}-final", export=tmp_path / "end.png", width=160)

@@ -61,7 +61,7 @@ def test_an_export_holds_only_a_trails_worth_of_frames(tmp_path):
     [
         ("soccer chaser keeper", "Add --export"),
         ("soccer", "GAME A B"),
-        ("soccer chaser", "GAME A B"),
+        ("soccer chaser", "takes 2 strategies"),
         ("nowhere", "no run folder, replay file"),
         ("soccer chaser keeper --export a.avi", ".gif, .mp4 or .png"),
         ("soccer chaser human --export a.gif", "A human needs the window"),

@@ -10,7 +10,7 @@ from arena.matches.finding import baselines
 
 @pytest.mark.parametrize("game", built_in_games())
 def test_every_control_on_every_game(game):
-    window = Window(game, "random", "random")
+    window = Window(game, *["random"] * engine_of(game).sides)
     viewer, pace = window.viewer, window.timeline.recording.pace
     window.press(pygame.K_SPACE)
     window.wait(0.2)

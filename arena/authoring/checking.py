@@ -93,7 +93,7 @@ def _programs(name: StrategyLike, engine: Engine, findings: Findings) -> list[tu
     found = []
     is_file = Path(str(name)).suffix.lower() == ".toml" and os.path.isfile(str(name))  # noqa: PTH113
     if is_file:
-        feedback = Proofreader(engine).of_file(Path(str(name)))
+        feedback = watched(lambda: Proofreader(engine).of_file(Path(str(name))))  # it may play the game
         findings.problems += feedback.problems
         findings.notes += feedback.notes
         if feedback.problems:

@@ -18,10 +18,13 @@ class Contender:
 
 
 class Outcome(NamedTuple):
-    """Of one episode. `winner` is 0 or 1 for a tie's first or second rival, and None for a draw."""
+    """Of one episode. `winner` is 0 or 1 for a tie's first or second rival, and None for a draw.
+
+    Where scores decide, it is the rival whose turn it was, and the other's score is 0.
+    """
 
     winner: int | None
-    scores: tuple[float, ...]
+    scores: tuple[float, float] = (0, 0)
 
 
 @dataclass
@@ -31,7 +34,7 @@ class Tie:
     round: int
     best_of: int
     by_score: bool
-    """Whether the total of the scores decides, and not the count of won episodes."""
+    """If so, the rivals do not meet, as that would reward being ahead. They take turns against the same opponents."""
     rivals: list[Contender | None] = field(default_factory=lambda: [None, None])
     outcomes: list[Outcome] = field(default_factory=list)
     winner: Contender | None = None
@@ -45,11 +48,18 @@ class Tie:
         return [sum(outcome.winner == side for outcome in self.outcomes) for side in (0, 1)]
 
     @property
+    def length(self) -> int:
+        """In episodes, without any extra ones."""
+        return self.best_of * (2 if self.by_score else 1)
+
+    @property
     def is_decided(self) -> bool:
         first, second = self.tally
-        left = self.best_of - len(self.outcomes)
+        left = self.length - len(self.outcomes)
+        if self.by_score and (left > 0 or left % 2):
+            return False
         if left > 0:
-            return not self.by_score and abs(first - second) > left
+            return abs(first - second) > left
         return first != second or left <= -EXTRA_EPISODES
 
 
@@ -57,6 +67,7 @@ class KnockOut:
     """`contenders` are in the order of their seeds. Seeds 1 and 2 can meet only in the final, and the best get byes."""
 
     def __init__(self, contenders: list[Contender], best_of: int, by_score: bool = False) -> None:
+        self.contenders = contenders
         depth = (len(contenders) - 1).bit_length()
         self.rounds = [[Tie(r, best_of, by_score) for _ in range(2 ** (depth - 1 - r))] for r in range(depth)]
         order = [0]

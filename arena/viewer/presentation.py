@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 from pygame import Surface
 
 from arena.game.shapes import Shape
-from arena.leagues.knockout import KnockOut, Outcome, Tie
+from arena.gp.programs import Program
+from arena.leagues.knockout import Contender, KnockOut, Outcome, Tie
 from arena.matches.bots.faults import BotError
 from arena.matches.engine import Engine
 from arena.matches.episode import Episode
+from arena.matches.finding import built_in_strategies
 from arena.matches.recordings import Frame, record
 from arena.render.motion import Moment, Still
 from arena.viewer.playback import Timeline
@@ -85,7 +87,8 @@ class Presentation:
                 timeline, outcome = self._played(tie, number)
             except BotError as error:
                 log.warning("%s", error)
-                self.knock_out.settle(tie, 1 - error.seat, "by forfeit")
+                at_fault = len(tie.outcomes) % 2 if tie.by_score else error.seat
+                self.knock_out.settle(tie, 1 - at_fault, "by forfeit")
                 break
             yield from _episode(tie, timeline, outcome)
             if tie.is_decided:
@@ -95,17 +98,30 @@ class Presentation:
 
     def _played(self, tie: Tie, number: int) -> tuple[Timeline, Outcome]:
         """The rivals change ends between episodes, as in a league, but keep their colours."""
-        rivals = [rival for rival in tie.rivals if rival]
-        episode = Episode(self.engine, [rival.player for rival in rivals], self.seed + number, len(tie.outcomes))
-        recording = record(episode, [rival.name for rival in rivals])
-        if episode.rotation:
+        pair = [rival for rival in tie.rivals if rival]
+        index, turn = divmod(len(tie.outcomes), 2) if tie.by_score else (len(tie.outcomes), 0)
+        if tie.by_score:
+            pair = [pair[turn], self._common_opponent(tie, index)]
+        episode = Episode(self.engine, [one.player for one in pair], self.seed + number, index)
+        recording = record(episode, [one.name for one in pair])
+        if episode.rotation != turn:
             frames = map(_with_sides_exchanged, recording.frames)
             recording = replace(recording, names=recording.names[::-1], notes=recording.notes[::-1], frames=frames)
         timeline = Timeline(Entry(recording))
         while not timeline.over:
             timeline.record()
-        scores = episode.scores[:: -1 if episode.rotation else 1]
-        return timeline, Outcome(timeline.stills[-1].frame.winner, scores)
+        if not tie.by_score:
+            return timeline, Outcome(timeline.stills[-1].frame.winner)
+        earned = episode.scores[episode.rotation]
+        return timeline, Outcome(turn, (0, earned) if turn else (earned, 0))
+
+    def _common_opponent(self, tie: Tie, index: int) -> Contender:
+        """The other contenders in turn, or the rivals' own strategies if there are none. A bot could fail."""
+        strategies = [one for one in self.knock_out.contenders if isinstance(one.player, Program)]
+        if pool := [one for one in strategies if all(one is not rival for rival in tie.rivals)] or strategies:
+            return pool[index % len(pool)]
+        strategy = built_in_strategies(self.engine, self.engine.roles[0].name)["random"]
+        return Contender(strategy.name, 0, strategy.compile(self.engine))
 
 
 def _scene(kind: str, draw: Callable[[Stage, float], object]) -> Scene:
@@ -129,7 +145,9 @@ def _episode(tie: Tie, timeline: Timeline, outcome: Outcome) -> Iterator[Scene]:
     if start < timeline.last:
         yield Scene(PLAY, (timeline.last - start) / pace, partial(play, start, timeline.last))
     tie.outcomes.append(outcome)
-    yield _scene(RESULT, partial(play, timeline.last, timeline.last))
+    # Where scores decide, being ahead is no win, so the episode's winner is not named.
+    end = _as_it_went_in(timeline, timeline.last) if tie.by_score else timeline.moment(timeline.last)
+    yield _scene(RESULT, lambda stage, _: stage.match(tie, number, end))
 
 
 def _goals(timeline: Timeline) -> list[tuple[int, int]]:

@@ -89,13 +89,19 @@ def present(
     stored, seed = StoredLeague.read(Path(league)), given_or_drawn(seed)
     engine = stored.engine(game, trust)
     engine.need_two_sides("A knock-out")
+    by_score = judged_by(engine) == "score"
+    if by_score and not engine.symmetric:
+        raise ArenaError(
+            f"{engine.game.name} is judged by score, and its two roles' scores cannot be compared in a final. "
+            "For a winner in each role, run a league with --topology single-elimination."
+        )
     with Processes(Limits(), engine.symmetric) as processes:
         contenders = [
             Contender(legible(stored.description.standings[place].name), number, player)
             for place, number in _seeds(stored, engine, top)
             for player in [stored.entrant(place, engine, processes, allow_code).player]
         ]
-        knock_out = KnockOut(contenders, best_of, by_score=judged_by(engine) == "score")
+        knock_out = KnockOut(contenders, best_of, by_score)
         show = Presentation(engine, knock_out, title or stored.title, seed, speed)
         if path and width and fps:
             write_clip(_pictures(show, width, fps, seconds, path.suffix.lower() == ".png"), path, fps)

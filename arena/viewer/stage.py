@@ -109,7 +109,7 @@ class Stage:
         self.surface.fill(CARD, strip)
         heading = self.knock_out.name_of(tie.round).upper()
         self._words(heading, 1.6, _GOLD, 24 * unit, midleft=(2 * unit, strip.centery))
-        which = f"Episode {number} of {tie.best_of}" if number <= tie.best_of else "Sudden death"
+        which = f"Episode {number} of {tie.length}" if number <= tie.length else "Sudden death"
         self._words(which, 1.6, MUTED, 24 * unit, "plain", midright=(width - 2 * unit, strip.centery))
         self._tally(tie, strip.center, 1)
         room = Rect(2 * unit, strip.bottom + unit, width - 4 * unit, self.screen.height - strip.bottom - 3.6 * unit)
@@ -119,7 +119,7 @@ class Stage:
 
     def _tally(self, tie: Tie, centre: tuple[float, float], scale: float) -> None:
         """A light for each episode, in its winner's colour, between the two totals."""
-        count = len(tie.outcomes) if tie.winner else max(tie.best_of, len(tie.outcomes) + (not tie.is_decided))
+        count = len(tie.outcomes) if tie.winner else max(tie.length, len(tie.outcomes) + (not tie.is_decided))
         (x, y), pitch = centre, min(2.4, 30 / max(count, 1)) * scale * self.unit
         for index in range(count):
             place = x + (index - (count - 1) / 2) * pitch, y

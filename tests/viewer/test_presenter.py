@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import dilemmas
 import numpy as np
 import pygame
 import pytest
@@ -45,15 +46,18 @@ def test_a_tie_ends_as_soon_as_it_is_decided(winners):
     tie = Tie(0, 3, by_score=False)
     for winner in winners:
         assert not tie.is_decided
-        tie.outcomes.append(Outcome(winner, (0, 0)))
+        tie.outcomes.append(Outcome(winner))
     assert tie.is_decided
 
 
-def test_by_score_all_episodes_count_and_the_total_decides():
-    tie = Tie(0, 3, by_score=True, outcomes=[Outcome(0, (2, 1))] * 2)
-    assert not tie.is_decided
-    tie.outcomes.append(Outcome(1, (0, 9)))
-    assert (tie.is_decided, tie.tally) == (True, [4, 11])
+def test_by_score_rivals_take_turns_against_the_same_opponents(cli, tmp_path):
+    """A defector is ahead of everyone that it meets, but earns less."""
+    game = dilemmas.write(tmp_path, "dilemma", dilemmas.DILEMMA, "def draw(self, state): return []")
+    cli("league", game, "mean", "echo", "grudge", "--set", "mistakes=0", "--episodes", 2, "--season", "cup")
+    assert "Score" in Path("cup/report.html").read_text()
+    semi_final = cli("watch", "cup", "--best-of", 2, *SMALL, "--json").json["ties"][0]
+    assert semi_final["names"][1] == "mean" != semi_final["winner"]
+    assert semi_final["tally"] == pytest.approx([2 * 3, 2 * (5 + 39) / 40])
 
 
 def test_a_league_plays_its_knock_out(cli, league):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from arena.game.blame import blame
 from arena.game.shapes import FAR, Shape
 from arena.matches.episode import Episode
+from arena.matches.judging import judged_by
 
 View = tuple[float, float, float, float]
 """Left, bottom, right and top."""
@@ -21,6 +22,8 @@ class Frame:
     winner: int | None = None
     scoreboard_text: str = ""
     """Words to show in place of the scoreboard's numbers."""
+    by_score: bool = False
+    """In the last frame of a game that is judged by score, which has neither a winner nor a draw."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,9 @@ def _frames(episode: Episode) -> Iterator[Frame]:
     while True:
         before = tuple(episode.shapes(before))
         scores = tuple(score if math.isfinite(score) else 0.0 for score in episode.scoreboard)
-        yield Frame(episode.clock, before, scores, episode.over, episode.winner, episode.scoreboard_text)
+        by_score = episode.over and judged_by(episode.engine) == "score"
+        winner = None if by_score else episode.winner
+        yield Frame(episode.clock, before, scores, episode.over, winner, episode.scoreboard_text, by_score)
         if episode.over:
             return
         episode.advance()

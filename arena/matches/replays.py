@@ -57,6 +57,7 @@ class _Episode(_Stored, Generic[_Frame]):
     view: View
     pace: float
     winner: int | None
+    by_score: bool = False
     looks: list[dict[str, Any]] = Field(fail_fast=True)
     """Shapes without their places."""
     frames: list[_Frame] = Field(min_length=1, max_length=MAX_STEPS + 1, fail_fast=True)
@@ -110,7 +111,7 @@ def write_replay(
 
 def encode_episode(recording: Recording) -> dict[str, Any]:
     """Ready for JSON. pages/templates/player-episode.js reads it too."""
-    unit, frames, winner = _unit(recording.view), [], None
+    unit, frames, winner, by_score = _unit(recording.view), [], None, False
     looks: list[dict[str, Any]] = []
     numbers: dict[tuple[Any, ...], int] = {}
     shown: dict[int, tuple[Shape, list[int]]] = {}
@@ -131,8 +132,9 @@ def encode_episode(recording: Recording) -> dict[str, Any]:
                 changes.append([index, numbers[key], *map(sub, place, was)])
                 shown[index] = shape, place + was[len(place) :]
         frames.append([*frame.scoreboard, len(frame.shapes), changes])
-        winner = frame.winner
+        winner, by_score = frame.winner, frame.by_score
     told = {name: getattr(recording, name) for name in ("names", "notes", "view", "pace")}
+    told |= {"by_score": True} if by_score else {}
     return told | {"winner": winner, "looks": looks, "frames": frames, "scoreboard_texts": texts}
 
 
@@ -190,7 +192,9 @@ class Replay:
                 over = step == len(episode.frames) - 1
                 shown = tuple(shapes[index] for index in range(count))
                 text = episode.scoreboard_texts.get(step, text)
-                yield Frame(step, shown, tuple(scores), over, episode.winner if over else None, text)
+                yield Frame(
+                    step, shown, tuple(scores), over, episode.winner if over else None, text, over and episode.by_score
+                )
         except (ValueError, TypeError, LookupError, OverflowError):
             raise self._damaged() from None
 

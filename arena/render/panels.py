@@ -138,6 +138,7 @@ class Panel:
     def _draw_result(self, surface: Surface, moment: Moment, size: float, y: float) -> None:
         winner, names = moment.frame.winner, moment.recording.names
         words = "Draw" if winner is None else f"Winner: {names[winner]}"
+        words = "Final score" if moment.frame.by_score else words
         if winner is not None and names.count(names[winner]) > 1:
             notes, note = moment.recording.notes, moment.recording.notes[winner]
             words += f" ({note if notes.count(note) == 1 and note else SIDE_COLOUR_NAMES[winner]})"

@@ -8,6 +8,7 @@ import arena
 from arena.game.loader import built_in_games
 from arena.matches.engine import engine_of
 from arena.matches.judging import all_can_gain, from_play, judged_by, judgement
+from arena.matches.replays import Replay
 
 
 def scoring(scores):
@@ -62,3 +63,12 @@ def test_scores_are_opposed_unless_all_sides_can_gain(scores, expected):
 def test_a_wrong_declaration_is_refused(tmp_path):
     with pytest.raises(arena.GameError, match='judged_by must be "wins" or "score"'):
         judged_by(engine_of(write(tmp_path, "game", SIGNAL, 'judged_by = "points"')))
+
+
+@pytest.mark.parametrize(("more", "expected"), [("", (None, True)), ('judged_by = "wins"', (0, False))])
+def test_a_replay_names_a_winner_only_where_wins_count(tmp_path, more, expected):
+    game = write(tmp_path, "game", DILEMMA, f"{more}\n    def draw(self, state): return [Disc((0, 0), 1, 0)]")
+    game.write_text(game.read_text().replace("import Game", "import Disc, Game"))
+    arena.play(game, "mean", "kind", episodes=1, seed=1, replay=tmp_path / "one.replay")
+    *_, last = Replay(tmp_path / "one.replay").recording(0).frames
+    assert (last.winner, last.by_score) == expected

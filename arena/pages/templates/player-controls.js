@@ -214,8 +214,9 @@ class Player extends HTMLElement {
   }
 
   resultText() {
-    const { whole, winner, names } = this.episode;
+    const { whole, winner, byScore, names } = this.episode;
     if (!whole) return "The recording stops here";
+    if (byScore) return "Final score";
     return winner === null ? "Draw" : `Winner: ${names[winner]}`;
   }
 }

@@ -22,7 +22,7 @@ const samePlace = (a, b) => a.x === b.x && a.y === b.y;
 class Episode {
   constructor(stored) {
     const { names, notes, view, pace, winner, whole } = stored;
-    Object.assign(this, { names, notes, view, pace, winner, whole });
+    Object.assign(this, { names, notes, view, pace, winner, whole, byScore: stored.by_score });
     this.span = Math.max(view[2] - view[0], view[3] - view[1]);
     this.trailSteps = Math.min(Math.max(Math.round(TRAIL_SECONDS * pace), 2), 30);
     this.frames = this.decode(stored);

@@ -24,6 +24,7 @@ class Sliders(Game):
     turns: bool = option(False)
     colour: str = option("#336699")
     compiled = False
+    judged_by = "wins"
 
     def roles(self):
         return [Role("slider", {"push": float}, baselines={"eager": {"push": "1"}, "shy": {"push": "-1"}})]

@@ -52,7 +52,12 @@ def test_a_tie_ends_as_soon_as_it_is_decided(winners):
 
 def test_by_score_rivals_take_turns_against_the_same_opponents(cli, tmp_path):
     """A defector is ahead of everyone that it meets, but earns less."""
-    game = dilemmas.write(tmp_path, "dilemma", dilemmas.DILEMMA, "def draw(self, state): return []")
+    game = dilemmas.write(
+        tmp_path,
+        "dilemma",
+        dilemmas.DILEMMA.replace("import Game", "import Disc, Game"),
+        "def draw(self, state): return [Disc((0, 0), 1, 0)]",
+    )
     cli("league", game, "mean", "echo", "grudge", "--set", "mistakes=0", "--episodes", 2, "--season", "cup")
     assert "Score" in Path("cup/report.html").read_text()
     semi_final = cli("watch", "cup", "--best-of", 2, *SMALL, "--json").json["ties"][0]

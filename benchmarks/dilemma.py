@@ -53,6 +53,6 @@ if __name__ == "__main__":
     parser.add_argument("what", choices=["league", "evolve"])
     parser.add_argument("--episodes", type=int, default=200)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--budget", type=int, default=60_000)
+    parser.add_argument("--budget", type=int, default=100_000)
     given = parser.parse_args()
     league(given.episodes) if given.what == "league" else evolve(given.seeds, given.budget)

@@ -49,9 +49,7 @@ def find_show(
     if given:
         return MatchShow(engine_of(what, options), given, seed, mates)
     if isinstance(what, Game) or (not place and _names_a_game(str(what))):
-        raise ArenaError(
-            "Each side needs a player: arena watch GAME A B. `arena games` lists the strategies."
-        )
+        raise ArenaError("Each side needs a player: arena watch GAME A B. `arena games` lists the strategies.")
     if options or mates:
         raise ArenaError("--set and --mates are for `arena watch GAME A B`. A run or a replay has its own options.")
     if not place:

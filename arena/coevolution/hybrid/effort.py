@@ -8,7 +8,12 @@ from arena.coevolution.referee import Referee
 
 STEPS_A_LOOK = 4
 """After so many steps of tuning, the program meets the whole pool again."""
+EVEN_SHARE = 0.75
+"""This share of the trials meets the pool evenly, so that beating the weak is not forgotten."""
 
+_LEAST_EVEN_SHARE = 0.05
+_EXACT_EPISODES = 300
+"""With more than this to a trial, results are exact enough to seek the strategy that is hardest to beat."""
 _LEAST_STEPS = 24
 _USUAL_POPULATION, _USUAL_PAIRS = 384, 16
 _GROWTH = 0.05
@@ -29,6 +34,8 @@ class Effort:
     """The matches that each trial plays."""
     probes: int
     """The matches that are watched for situations."""
+    noisiness: float = 1.0
+    """Below 1 where a trial has very many episodes."""
     fineness: float = 1.0
     """Below 1, trials and steps are smaller."""
 
@@ -45,7 +52,13 @@ class Effort:
         size = max(min(_GROWTH * tally.spent, most_matches) / least_matches, 1.0)
         repeats = max(min(round(np.sqrt(size * np.sqrt(size))), MOST_EPISODES // referee.episodes), 1)
         probes = int(np.clip(_STEPS_TO_WATCH * referee.episodes / steps_a_match, 2, 12))
-        return cls(pairs, round(_LEAST_STEPS * size / repeats), repeats, probes)
+        noisiness = min(_EXACT_EPISODES / (repeats * referee.episodes), 1.0)
+        return cls(pairs, round(_LEAST_STEPS * size / repeats), repeats, probes, noisiness)
+
+    @property
+    def even_share(self) -> float:
+        """The more exact a round, the better it can tell which opponents are really the hard ones."""
+        return max(EVEN_SHARE * self.fineness * self.noisiness * self.noisiness, _LEAST_EVEN_SHARE)
 
     def matches(self, opponents: int) -> int:
         """The most that a round plays."""

@@ -32,7 +32,7 @@ def champion(
     def judged(programs: Programs, share: float) -> Verdict | None:
         repeats = int(share * matches - effort.probes) // (len(programs) * matches_to_judge(len(pool)))
         repeats = min(repeats, MOST_EPISODES // side.referee.episodes)
-        return judge(side, programs, pool, repeats, effort.fineness, rng) if repeats > 0 else None
+        return judge(side, programs, pool, repeats, effort.even_share, rng) if repeats > 0 else None
 
     verdict = judged(finalists, 0.15)
     if verdict is None:

@@ -26,11 +26,12 @@ def matches_to_judge(opponents: int) -> int:
 
 
 def judge(
-    side: Side, programs: Programs, pool: WeightedPool, repeats: int, fineness: float, rng: np.random.Generator
+    side: Side, programs: Programs, pool: WeightedPool, repeats: int, even: float, rng: np.random.Generator
 ) -> Verdict:
     matches = matches_to_judge(len(pool))
     opponents = [pool.players[index % len(pool)] for index in range(matches)]
     results = side.table(programs, opponents, repeats, rng).reshape(len(programs), -1, len(pool))
     leads = results - results.mean(axis=0)  # all had the same starts, whose luck is so taken out
     variance = leads.var(axis=1, ddof=1).mean() * len(programs) / max(len(programs) - 1, 1)
-    return Verdict(soundness(results.mean(axis=1), fineness), float(np.sqrt(2 * _WORST_FEW * variance / matches)))
+    marks = soundness(results.mean(axis=1), even, side.referee.by_score)
+    return Verdict(marks, float(np.sqrt(2 * _WORST_FEW * variance / matches)))

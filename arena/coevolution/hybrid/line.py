@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from arena.coevolution.hybrid.effort import Effort
+from arena.coevolution.hybrid.effort import EVEN_SHARE, Effort
 from arena.coevolution.hybrid.finishing import champion
 from arena.coevolution.hybrid.improving import improve
 from arena.coevolution.hybrid.judging import judge, matches_to_judge
@@ -90,7 +90,7 @@ class Line:
         """The soundest of the first populations' winners leads. The runner-up and a blank program will challenge it."""
         state = self.state
         results = self.side.table(winners, state.pool.players, repeats, rng)
-        order = np.argsort(-soundness(results, fineness=1.0), kind="stable")
+        order = np.argsort(-soundness(results, EVEN_SHARE, self.side.referee.by_score), kind="stable")
         state.seeds, state.finalists = winners, winners.take(order[:1])
         state.leader = Candidate(state.finalists)
         state.waiting = Programs.joined([self._blank(), winners.take(order[1:2])])
@@ -135,7 +135,8 @@ class Line:
         """Over the leader, and how large luck alone would make it."""
         state = self.state
         both = Programs.joined([state.leader.programs, candidate.programs])
-        marks, luck = judge(self.side, both, state.pool, effort.repeats, state.fineness, rng)
+        even = replace(effort, fineness=state.fineness).even_share
+        marks, luck = judge(self.side, both, state.pool, effort.repeats, even, rng)
         return float(marks[1] - marks[0]), luck
 
     def exploit(self, target: Program, effort: Effort, rng: np.random.Generator) -> Program:
@@ -148,7 +149,8 @@ class Line:
             starts = Programs.joined([self._blank(), state.leader.programs, Programs.of([state.seeds[-1]])])
             state.exploiter = Candidate(starts.take([state.exploiters % len(starts)]))
             state.exploiters += 1
-        state.exploiter, _ = self._improved(state.exploiter, FixedPool(state.pool.language, [target]), effort, rng)
+        with self.side.selfish():
+            state.exploiter, _ = self._improved(state.exploiter, FixedPool(state.pool.language, [target]), effort, rng)
         return state.exploiter.programs[0]
 
     def respond(self, target: Program | None, effort: Effort, rng: np.random.Generator) -> Program:

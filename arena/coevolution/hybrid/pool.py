@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from arena.coevolution.hybrid.behaviour import Behaviour
+from arena.coevolution.hybrid.effort import EVEN_SHARE
 from arena.gp.language import Language
 from arena.gp.programs import Program, Programs
 from arena.matches.players import PlayerLike
 from arena.matches.runner import Roster
 
 CAPACITY = 20
-_EVEN_SHARE, _LEAST_EVEN_SHARE = 0.75, 0.1
-"""Such a share of the matches is spread evenly, so that beating the weak is not forgotten."""
 _LEARNING_RATE = 0.1
 _LEAST_WEIGHT = 0.02
 """As a share of the mean. An opponent that has become dangerous again is soon noticed."""
@@ -41,9 +40,9 @@ class WeightedPool:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def draw(self, count: int, rng: np.random.Generator, fineness: float = 1.0) -> np.ndarray:
-        """Indices, spread as evenly as their chances allow."""
-        even, weights = _even_share(fineness), self.weights * self.urgency
+    def draw(self, count: int, rng: np.random.Generator, even: float = EVEN_SHARE) -> np.ndarray:
+        """Indices, spread as evenly as their chances allow. The share `even` of the chances ignores the weights."""
+        weights = self.weights * self.urgency
         chances = (1 - even) * weights / weights.sum() + even / len(self)
         return np.minimum(np.searchsorted(np.cumsum(chances), (np.arange(count) + rng.random()) / count), len(self) - 1)
 
@@ -90,13 +89,11 @@ class FixedPool(WeightedPool):
         pass
 
 
-def soundness(results: np.ndarray, fineness: float) -> np.ndarray:
-    """For each row of results against a pool: between its mean and the mean of its worst few."""
+def soundness(results: np.ndarray, even: float, by_score: bool) -> np.ndarray:
+    """For each row of results against a pool: between its mean and the mean of its worst few.
+
+    By score it is the mean alone, and the pool's weights do not learn either. The safest strategy trusts nobody.
+    """
     worst = np.sort(results, axis=1)[:, : max(results.shape[1] // _WORST_ONE_IN, 1)]
-    even = _even_share(fineness)
+    even = 1 if by_score else even
     return even * results.mean(axis=1) + (1 - even) * worst.mean(axis=1)
-
-
-def _even_share(fineness: float) -> float:
-    """The finer the tuning, the better it can tell which opponents are really the hard ones."""
-    return max(_EVEN_SHARE * fineness, _LEAST_EVEN_SHARE)

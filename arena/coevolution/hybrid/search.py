@@ -72,6 +72,7 @@ class HybridSearch:
         outputs = max(len(language.outputs) for language in given.languages)
         most_nodes = min(settings.max_nodes, max(_EVOLVED_NODES, _NODES_AN_OUTPUT * outputs))
         breeding = settings.model_copy(update={"max_nodes": most_nodes, "elites": settings.elites // starts})
+        twins = self._is_self_play and referee.by_score and referee.engine.symmetric and referee.engine.sides == 2
         self.lines = []
         for role in roles:
             rival = (role + 1) % len(roles)
@@ -79,8 +80,9 @@ class HybridSearch:
             if opponents or self._is_self_play:
                 pool = FixedPool(language, opponents) if opponents else WeightedPool(language)
                 new_ga = partial(tree_ga, given.languages[role], breeding, self._size)
-                self.lines.append(Line(Side(referee, role, self._crowd), pool, new_ga, settings.max_nodes))
-        topology = topology_for(settings.topology, [self._size] * len(roles), settings.opponents, sides)
+                self.lines.append(Line(Side(referee, role, self._crowd, twins), pool, new_ga, settings.max_nodes))
+        sizes = [self._size] * len(roles)
+        topology = topology_for(settings.topology, sizes, settings.opponents, sides, referee.by_score)
         check_match_count(topology.matches * starts)
         no_guests = [Pool(language, 0) for language in given.languages]
         self._peers = MatchEvaluator(referee, Opponents(topology.sizes, no_guests, topology, sides))

@@ -1,7 +1,8 @@
 """One role's view of a run's matches: its own programs against players of the other sides."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import product
 
 import numpy as np
@@ -17,16 +18,23 @@ from arena.matches.runner import Results, Roster
 from arena.tournament.lineups import lineup, lineups
 
 _SITUATIONS = 768
+_TWIN_SHARE = 0.25
+"""Enough to find what pays when both do it. At a half, a program would give way even where nothing can answer it."""
 
 
 class Side:
     """Wherever it takes `repeats`, each pairing is that many matches long.
 
     An opponent takes the next side. Any further sides are drawn from the players that `crowd` gives for each.
+
+    With `twins`, a program earns some of its fitness with a copy of itself. No gain that needs both sides to change,
+    such as cooperation among defectors, can be found against fixed opponents alone.
     """
 
-    def __init__(self, referee: Referee, role: int, crowd: Callable[[int], Roster] = lambda side: ()) -> None:
-        self.referee, self.role, self._crowd = referee, role, crowd
+    def __init__(
+        self, referee: Referee, role: int, crowd: Callable[[int], Roster] = lambda side: (), twins: bool = False
+    ) -> None:
+        self.referee, self.role, self._crowd, self.twins = referee, role, crowd, twins
         self._sides = sides = referee.engine.sides
         self._further = [side for side in range(sides) if side not in (role, (role + 1) % sides)]
         self.seat = referee.engine.seats[role]
@@ -56,13 +64,39 @@ class Side:
         referee.count(len(sides) * repeats, int(results.steps.sum()))
         return results
 
+    def fitness(
+        self,
+        mine: Programs,
+        theirs: Roster,
+        pairs: np.ndarray,
+        starts: np.ndarray,
+        repeats: int,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """Mine, in each of the matches that `play` would play. Twins take some of each match's episodes."""
+        referee, episodes = self.referee, self.referee.episodes * repeats
+        if not self.twins or episodes == 1:
+            return self.play(mine, theirs, pairs, starts, repeats, rng).fitness[:, self.role]
+        runner, with_twin = referee.runner([mine, theirs]), max(int(episodes * _TWIN_SHARE), 1)
+        results = runner.play(pairs.T, int(rng.integers(2**63)), episodes - with_twin, starts)
+        own = referee.runner([mine]).play(pairs[[0, 0]].T, int(rng.integers(2**63)), with_twin, starts)
+        referee.count(len(starts) * repeats, int(results.steps.sum() + own.steps.sum()))
+        return (1 - _TWIN_SHARE) * results.fitness[:, 0] + _TWIN_SHARE * own.fitness.mean(axis=1)
+
+    @contextmanager
+    def selfish(self) -> Iterator[None]:
+        """Without twins. The pool needs programs that take what they can, or the leader never learns to answer them."""
+        twins, self.twins = self.twins, False
+        yield
+        self.twins = twins
+
     def table(
         self, mine: Programs, theirs: Roster, repeats: int, rng: np.random.Generator, same_starts: bool = False
     ) -> np.ndarray:
         """A row of fitness for each of mine. Each opponent has its own starts, so that one lucky set cannot decide."""
         pairs = np.indices((len(mine), len(theirs))).reshape(2, -1)
         starts = np.zeros_like(pairs[1]) if same_starts else pairs[1]
-        results = self.play(mine, theirs, pairs, starts, repeats, rng).fitness[:, self.role].reshape(len(mine), -1)
+        results = self.fitness(mine, theirs, pairs, starts, repeats, rng).reshape(len(mine), -1)
         finite = np.isfinite(results)
         return np.where(finite, results, results[finite].min(initial=0.0) - 1)  # an overflow never scores well
 

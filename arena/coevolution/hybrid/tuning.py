@@ -57,14 +57,14 @@ def tune_constants(
     trial, against_itself = np.arange(2 * effort.pairs), round(effort.pairs * self_play)
     for step in range(effort.steps):
         current = variants(program, positions, strategy.state.centre[None])
-        if step % STEPS_A_LOOK == 0 and len(pool) > 1:
+        if step % STEPS_A_LOOK == 0 and len(pool) > 1 and not side.referee.by_score:
             pool.learn(side.table(current, pool.players, effort.repeats, rng, same_starts=True)[0])
         members = strategy.ask(rng)
         trials = variants(program, positions, members)
         opponents = Programs.joined([pool.programs, current]) if against_itself else pool.players
         drawn = np.append(
-            pool.draw(effort.pairs - against_itself, rng, effort.fineness), np.full(against_itself, len(pool))
+            pool.draw(effort.pairs - against_itself, rng, effort.even_share), np.full(against_itself, len(pool))
         )
-        results = side.play(trials, opponents, np.stack([trial, drawn.repeat(2)]), trial // 2, effort.repeats, rng)
-        strategy.tell(members, results.fitness[:, side.role])
+        pairs = np.stack([trial, drawn.repeat(2)])
+        strategy.tell(members, side.fitness(trials, opponents, pairs, trial // 2, effort.repeats, rng))
     return Tuned(strategy.state.average, steps, Evaluated(trials, strategy.state.fitness))

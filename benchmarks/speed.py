@@ -148,7 +148,7 @@ def print_commands():
     timed("games", repeats=2)
     timed("show run1 --role prey", repeats=2)
     for game in ("starter.py", *(game.name for game in arena.games())):
-        timed(f"play {game} random random", target="2", repeats=2)
+        timed(f"play {game}{' random' * arena.load_game(game).sides}", target="2", repeats=2)
     timed("play soccer random random --set players=11")
     timed("play soccer chaser keeper --replay match.replay")
     timed("watch soccer chaser keeper --export match.gif")

@@ -27,11 +27,9 @@ class Referee:
     """A search has one, which all its evaluators share, so that every match counts against the budget."""
 
     def __init__(self, engine: Engine, seed: int, episodes: int, threads: int = 1) -> None:
-        self.engine, self.seed, self.episodes, self.threads = engine, seed, episodes, threads
+        self.engine, self.seed, self.episodes, self.threads = engine, seed, engine.even_episodes(episodes), threads
         self.by_score = judged_by(engine) == "score"
         """Whether players want a high result, rather than a higher one than their opponent's."""
-        if engine.sides > 2:
-            self.episodes = engine.whole_rotations(episodes)
         self.state = Tally()
 
     def runner(self, rosters: Sequence[Roster]) -> Runner:

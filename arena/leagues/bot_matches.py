@@ -9,7 +9,7 @@ import numpy as np
 from arena.gp.programs import Program
 from arena.leagues.downloads import without_numbers
 from arena.leagues.entrants import Entrant, legible
-from arena.leagues.scoring import BATCHES
+from arena.leagues.pairs import as_pair, batches_for, seated
 from arena.leagues.standings import Forfeit
 from arena.matches.bots.bot import Bot
 from arena.matches.bots.code import BotFile
@@ -46,9 +46,9 @@ class BotMatches:
         forfeits = {seat: forfeit for seat in range(2) if (forfeit := self._barred(pair, seat))}
         if not forfeits:
             try:
-                return self._played([one.player for one in pair])
+                return self._played(seated([one.player for one in pair], self._engine.sides))
             except BotError as error:
-                forfeits[error.seat] = self._forfeit(pair, error)
+                forfeits[error.seat % 2] = self._forfeit(pair, error)
         for seat in {0, 1} - forfeits.keys():
             forfeits |= self._tried_alone(pair, seat)
         wins = [self._episodes * (seat not in forfeits) for seat in range(2)]
@@ -64,7 +64,9 @@ class BotMatches:
                 parts += play_matches(self._engine, [lineup], [self._starts[:, counter.traced :]])
             except BotError as error:
                 raise error.in_episode(counter.traced + (error.episode or 0)) from None
-        return BotMatch(Results.of_episodes(np.hstack(parts), self._engine.result_rows, BATCHES), counter.count(), [])
+        batches = batches_for(self._engine.sides, self._episodes)
+        results = Results.of_episodes(np.hstack(parts), self._engine.result_rows, batches)
+        return BotMatch(as_pair(results), counter.count(), [])
 
     def _tried_alone(self, pair: Sequence[Entrant], seat: int) -> dict[int, Forfeit]:
         """A broken bot must not win because its opponent broke first, so it has to last a match against `random`."""
@@ -73,7 +75,7 @@ class BotMatches:
         lineup = [one.player for one in pair]
         lineup[1 - seat] = built_in_strategies(self._engine, pair[1 - seat].role)["random"].compile(self._engine)
         try:
-            play_matches(self._engine, [lineup], [self._starts])
+            play_matches(self._engine, [seated(lineup, self._engine.sides)], [self._starts])
         except BotError as error:
             return {seat: self._forfeit(pair, error)}
         return {}
@@ -86,11 +88,11 @@ class BotMatches:
         return Forfeit(entrant.name, entrant.role, pair[1 - seat].name, 1, 0, reason)
 
     def _forfeit(self, pair: Sequence[Entrant], error: BotError) -> Forfeit:
-        entrant = pair[error.seat]
+        entrant = pair[error.seat % 2]
         self._time_outs[entrant.role, entrant.name] += isinstance(error.fault, TooSlow)
         members = entrant.competitor.members if isinstance(entrant.competitor, BotTeam) else [entrant.competitor]
         episode, reason = 1 + (error.episode or 0), legible(without_full_paths(error.fault.reason))
         for bot in members:  # the reason names its file, which may have a student's number
             if isinstance(bot, Bot) and isinstance(bot.code, BotFile):
                 reason = without_numbers(reason, bot.code.path.parts)
-        return Forfeit(entrant.name, entrant.role, pair[1 - error.seat].name, episode, error.step, reason)
+        return Forfeit(entrant.name, entrant.role, pair[1 - error.seat % 2].name, episode, error.step, reason)

@@ -59,7 +59,7 @@ def check_entries(
     """
     engine, seed = engine_of(game, options), given_or_drawn(seed)
     reader, files, entrants = Proofreader(engine), [], []
-    with Zips() as zips, Processes(Limits(), engine.symmetric) as processes:
+    with Zips() as zips, Processes(Limits(), engine.rotations) as processes:
         for entry in listed_entries([entries], Walker(None, allow_code, zips)):
             name, feedback = legible(entry.name), _proofread(entry, reader)
             try:

@@ -88,6 +88,7 @@ def write_league(folder: Path, league: League, game: Game, players: Sequence[Pla
         entrants=[shell_command(base / ENTRANTS / name) for name, _ in copies],
         end=shell_command(*settings, "--seed", league.seed, "--episode"),
         where="the folder where the league was run" if from_working_folder else "the folder of this page",
+        sides=league.sides,
     )
     description = {"format": FORMAT, **summary(league), "files": list(entrant_files), "game_files": list(game_files)}
 

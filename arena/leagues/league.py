@@ -73,17 +73,18 @@ def league(
     given |= {"episodes": episodes, "bot_seconds": bot_seconds, "bot_megabytes": bot_megabytes, "record": record}
     settings = validated(_Settings, given, "Settings")
     engine, seed, threads = engine_of(game, options), given_or_drawn(seed), thread_count(threads)
-    engine.need_two_sides("A league")
+    engine.need_one_kind_of_opponent("A league")
+    settings.episodes = engine.even_episodes(settings.episodes)
     folder = None if out is None else Path(out)
     entries: Any = [entrants] if is_competitor(entrants) else entrants
     limits = Limits(settings.bot_seconds, settings.bot_megabytes)
-    with Zips() as zips, Processes(limits, engine.symmetric) as processes:
+    with Zips() as zips, Processes(limits, engine.rotations) as processes:
         accepted, rejected = gather(entries, engine, Walker(folder, allow_code, zips), processes)
         sizes = [sum(entrant.role == role.name for entrant in accepted) for role in engine.roles]
         _check_enough(engine, sizes, rejected)
         if folder:
             claim_league_folder(folder, overwrite)
-        if engine.symmetric and settings.episodes % 2:
+        if settings.episodes % engine.rotations:
             log.warning("With an odd number of episodes, the last start of each match is played from one end only.")
         # With one entrant a role there is nobody to knock out, but there is still a match to play.
         topology, by_score = "round-robin" if max(sizes) == 1 else settings.topology, judged_by(engine) == "score"
@@ -113,6 +114,7 @@ def league(
             folder=folder,
             forfeits=results.forfeits,
             judged_by=judged_by(engine),
+            sides=engine.sides,
         )
         if folder:
             write_league(folder, result, engine.game, [accepted[index].player for index in order], settings.record)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
+from arena.leagues.pairs import seated
 from arena.leagues.recording import RecordedMatch
 from arena.leagues.standings import Duel, League
 from arena.pages.page import data_uri, score_writer, win_colours, within_range, write_page
@@ -32,9 +33,11 @@ class Commands:
     end: str
     where: str
     """The folder to run it in, in words."""
+    sides: int
 
     def watch(self, a: int, b: int) -> str:
-        return f"{self.start} {self.entrants[a]} {self.entrants[b]} {self.end} {FIRST_EPISODE}"
+        players = seated([self.entrants[a], self.entrants[b]], self.sides)
+        return " ".join([self.start, *players, self.end, str(FIRST_EPISODE)])
 
 
 class _Branch(NamedTuple):

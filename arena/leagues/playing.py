@@ -10,7 +10,8 @@ from arena.evolution.streams import Use, stream
 from arena.gp.programs import Program, Programs
 from arena.leagues.bot_matches import BotMatch, BotMatches
 from arena.leagues.entrants import Entrant
-from arena.leagues.scoring import BATCHES, ScoreSheet
+from arena.leagues.pairs import as_pair, batches_for, seated
+from arena.leagues.scoring import ScoreSheet
 from arena.leagues.standings import Duel, Forfeit, MatchResult
 from arena.matches.bots.process import MOST_IDLE
 from arena.matches.distinct import distinct_episodes
@@ -57,7 +58,8 @@ def play_schedule(
     batch = threads * (max(8192 // episodes, 1) if engine.game.compiled else 8)  # short enough to show progress
     matches: dict[tuple[int, int], MatchResult] = {}
     with_bots: dict[tuple[int, int], BotMatch] = {}
-    sheet = ScoreSheet([entrant.role for entrant in entrants], episodes, engine.symmetric)
+    sheet = ScoreSheet([entrant.role for entrant in entrants], episodes, engine.rotations)
+    seats, batches = seated((0, 1), engine.sides), batches_for(engine.sides, episodes)
 
     def note(pairs: list[list[int]], results: Results, forfeits: Sequence[Forfeit] = ()) -> None:
         numbers, new = np.add(pairs, [0, first_of_last_role]), []
@@ -96,15 +98,15 @@ def play_schedule(
     def play(pairs: np.ndarray) -> np.ndarray:
         # With one role, A is the first by name, so that a pair's result does not depend on the draw.
         turned = (pairs[:, :1] > pairs[:, 1:]) & engine.symmetric
-        seated = np.where(turned, pairs[:, ::-1], pairs)
-        has_bot = is_bot[0][seated[:, 0]] | is_bot[-1][seated[:, 1]]
+        ordered = np.where(turned, pairs[:, ::-1], pairs)
+        has_bot = is_bot[0][ordered[:, 0]] | is_bot[-1][ordered[:, 1]]
         marks = np.empty(pairs.shape)
         for first in range(0, len(others := np.flatnonzero(~has_bot)), batch):
             part = others[first : first + batch]
-            results = runner.play(seated[part], seed, episodes, batches=BATCHES)
+            results = as_pair(runner.play(ordered[part][:, seats], seed, episodes, batches=batches))
             marks[part] = marks_of(results)
-            note(seated[part].tolist(), results)
-        if bot_pairs := [(a, b) for a, b in seated[has_bot].tolist()]:
+            note(ordered[part].tolist(), results)
+        if bot_pairs := [(a, b) for a, b in ordered[has_bot].tolist()]:
             play_with_bots(bot_pairs)
             marks[has_bot] = [marks_with_bots(*pair) for pair in bot_pairs]
         return np.where(turned, marks[:, ::-1], marks)
@@ -120,7 +122,7 @@ def play_schedule(
         programs = [Programs.of(player for player in roster if isinstance(player, Program)) for roster in rosters]
         first, second = np.array(list(matches))[uncounted].T
         among_programs = np.column_stack([first - is_bot[0].cumsum()[first], second - is_bot[-1].cumsum()[second]])
-        counts[uncounted] = distinct_episodes(engine, programs, among_programs, seed, episodes)
+        counts[uncounted] = distinct_episodes(engine, programs, among_programs[:, seats], seed, episodes)
     distinct[a, b] = distinct[b, a] = counts
     forfeits = [forfeit for pair in sorted(with_bots) for forfeit in with_bots[pair].forfeits]
     scores = sheet.table(played)

@@ -10,6 +10,7 @@ from arena.errors import ArenaError
 from arena.game.interface import Game
 from arena.gp.programs import Program
 from arena.lanes.operations import LANES
+from arena.leagues.pairs import leads, seated
 from arena.leagues.standings import League, MatchResult
 from arena.matches.engine import Engine
 from arena.matches.episode import Episode
@@ -50,8 +51,8 @@ def record_matches(
     for match in _by_interest(league)[: round(share * MAX_MATCHES) if count is None else count]:
         if count is None and (shapes >= share * MAX_SHAPES or size >= share * MAX_BYTES):
             break
-        lineup = [players[match.a], players[match.b]]
-        names = [league.standings[match.a].name, league.standings[match.b].name]
+        lineup = seated([players[match.a], players[match.b]], engine.sides)
+        names = seated([league.standings[match.a].name, league.standings[match.b].name], engine.sides)
         try:
             index = _telling_episode(league, engine, lineup, match)
             packed = pack(record(Episode(engine, lineup, league.seed, index), names))
@@ -90,5 +91,6 @@ def _telling_episode(league: League, engine: Engine, lineup: Sequence[PlayerLike
         return 0
     starts = episode_starts(league.seed, min(league.episodes, LANES), rotations=engine.rotations)
     results = stepper_for(engine, lineup).play(starts)
-    wins_a, wins_b = results[engine.result_rows.wins]
-    return int(np.argmax(wins_a - wins_b == np.sign(match.wins_a - match.wins_b)))
+    wins, scores = results[engine.result_rows.wins], results[engine.result_rows.scores]
+    lead = wins[0] - wins[1] if engine.sides == 2 else leads(scores.T)
+    return int(np.argmax(lead == np.sign(match.wins_a - match.wins_b)))

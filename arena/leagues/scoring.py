@@ -12,14 +12,19 @@ BATCHES = 16
 """A match's episodes are dealt out to this many batches, whose spread shows the luck in a mean score."""
 
 
+def batch_numbers(episodes: int, rotations: int) -> np.ndarray:
+    """Each episode's batch. In a free-for-all, all the episodes of one start share theirs."""
+    return np.arange(episodes) // (rotations if rotations > 2 else 1) % BATCHES
+
+
 class ScoreSheet:
     """All matches share their starts, so their luck does not cancel. Summing them batch by batch allows for that."""
 
-    def __init__(self, roles: Sequence[str], episodes: int, symmetric: bool) -> None:
+    def __init__(self, roles: Sequence[str], episodes: int, rotations: int) -> None:
         self._roles = np.array(roles)
         self._sums, self._matches = np.zeros((len(roles), BATCHES)), np.zeros(len(roles))
-        self._sizes = np.bincount(np.arange(episodes) % BATCHES, minlength=BATCHES)
-        self._ends = 2 if symmetric else 1
+        self._sizes = np.bincount(batch_numbers(episodes, rotations), minlength=BATCHES)
+        self._ends = 2 if rotations == 2 else 1
         self._forfeits: list[tuple[int, int]] = []
 
     def add(self, pairs: np.ndarray, results: Results, new: np.ndarray) -> None:

@@ -124,7 +124,7 @@ def season(
             claim_league_folder(Path(out), overwrite)
         register = Register(record.names, record.salt)
         limits = Limits(settings.get("bot_seconds", Limits.seconds), settings.get("bot_megabytes", Limits.megabytes))
-        with Processes(limits, engine.symmetric) as processes:
+        with Processes(limits, engine.rotations) as processes:
             entries = listed_entries(given, Walker(folder, allow_code, zips))  # type: ignore[arg-type]
             line_up = _handed_in(submissions(entries, record.game, record.names), register, engine, processes)
             _add_kept(line_up, folder, record, engine, processes, allow_code)

@@ -108,6 +108,8 @@ class League:
     folder: Path | None = None
     forfeits: list[Forfeit] = field(default_factory=list)
     judged_by: JudgedBy = "wins"
+    sides: int = 2
+    """With more than two, a match's two entrants take the seats in turn, and the one that places better wins."""
 
     def format_score(self, score: float) -> str:
         return score_writer([self._largest_score])(score)

@@ -75,25 +75,30 @@ def cross_play(
     """Plays every row against every column, on the starts that `arena.play` uses under the same seed.
 
     In a two-role game the rows take the first role, unless they or the columns fit only the other way round.
+    In a free-for-all the column takes all the other sides: its wins are their sum, and its score is their mean.
     """
     engine, seed = engine_of(game, options), given_or_drawn(seed)
-    engine.need_two_sides("Cross-play")
+    engine.need_one_kind_of_opponent("Cross-play")
+    episodes = engine.even_episodes(episodes)
     rows, columns = _listed(rows, "rows"), _listed(columns, "columns")
     if len(rows) * len(columns) > MAX_MATCHES:
         raise ArenaError(f"{len(rows):,} rows by {len(columns):,} columns is over the limit of {MAX_MATCHES:,} cells.")
     side = 0 if engine.symmetric or _fit(engine, 0, rows, columns) or not _fit(engine, 1, rows, columns) else 1
     mine = [find_competitor(name, engine, engine.seats[side].role.name) for name in rows]
     theirs = [find_competitor(name, engine, engine.seats[1 - side].role.name) for name in columns]
-    programs = [[strategy.compile(engine) for strategy in group] for group in lineup(side, mine=mine, theirs=theirs)]
-    matches = lineups(side, mine=np.arange(len(rows))[:, None], theirs=np.arange(len(columns)))
+    own, other = ([strategy.compile(engine) for strategy in group] for group in (mine, theirs))
+    programs = lineup(side, mine=own, theirs=other, sides=engine.sides)
+    matches = lineups(side, mine=np.arange(len(rows))[:, None], theirs=np.arange(len(columns)), sides=engine.sides)
     results = Runner(engine, programs, thread_count(threads)).play(matches, seed, episodes)
-    shape, row_first = (len(rows), len(columns)), [side, 1 - side]
+    shape = len(rows), len(columns)
+    scores = np.column_stack([results.scores[:, side], np.delete(results.scores, side, axis=1).mean(axis=1)])
+    wins = np.column_stack([results.wins[:, side], np.delete(results.wins, side, axis=1).sum(axis=1)])
     return CrossPlayed(
         rows=[strategy.name for strategy in mine],
         columns=[strategy.name for strategy in theirs],
         shares=results.success[:, side].reshape(shape),
-        scores=results.scores[:, row_first].reshape(*shape, 2),
-        wins=results.wins[:, row_first].reshape(*shape, 2),
+        scores=scores.reshape(*shape, 2),
+        wins=wins.reshape(*shape, 2),
         draws=results.draws.reshape(shape),
         episodes=episodes,
         seed=seed,

@@ -75,6 +75,10 @@ class Engine(Rules):
         if self.sides != 2:
             raise ArenaError(f"{what} is for games of two sides, and {self.game.name} has {self.sides}.")
 
+    def even_episodes(self, episodes: int) -> int:
+        """The episodes to play when so many are asked for. Only a free-for-all rounds them, as 16 seldom suits it."""
+        return self.whole_rotations(episodes) if self.rotations > 2 and episodes > 0 else episodes
+
     @property
     def has_one_kind_of_opponent(self) -> bool:
         return self.sides > 1 and len(self.roles) <= 2

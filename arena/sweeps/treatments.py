@@ -52,7 +52,7 @@ def _game_job(file: SweepFile, treatment: Treatment, given: dict[str, Any]) -> t
     source = file.subject if file.subject in built_in_games() else file.locate(file.subject)
     game = PackedGame.of(load_game(source, **treatment.options), map(str, _listed(given.pop("files", []))))
     engine = engine_for(game.load())
-    engine.need_two_sides("A sweep")
+    engine.need_one_kind_of_opponent("A sweep")
     start = [s for name in _listed(given.pop("start", [])) for s in find_strategies(file.locate(name), engine)]
     settings = game_settings(engine, _shared_method(file) | given)
     return GameJob(game=game, settings=settings, start=start), [game.digest]

@@ -95,7 +95,7 @@ def present(
             f"{engine.game.name} is judged by score, and its two roles' scores cannot be compared in a final. "
             "For a winner in each role, run a league with --topology single-elimination."
         )
-    with Processes(Limits(), engine.symmetric) as processes:
+    with Processes(Limits(), engine.rotations) as processes:
         contenders = [
             Contender(legible(stored.description.standings[place].name), number, player)
             for place, number in _seeds(stored, engine, top)

@@ -4,6 +4,8 @@ const { names, matches, scores, forfeited, rows, columns, commands } = JSON.pars
 const [dialog, player, entrant, episode, map, tip] = ["match", "player", "entrant", "episode", "map", "tip"].map(byId);
 let chosen;
 
+const seated = (a, b) => Array.from({ length: commands.sides }, (_, seat) => commands.entrants[seat % 2 ? b : a]);
+
 // Five numbers a match: A, B, A's wins, draws, B's wins.
 const starts = new Int32Array(names.length ** 2).fill(-1);
 for (let at = 0; at < matches.length; at += 5) {
@@ -24,7 +26,7 @@ function matchOf(first, second) {
     drew,
     lost,
     result: `${result}${forfeited.includes(at / 5) ? ", by forfeit" : ""}`,
-    command: [commands.start, commands.entrants[a], commands.entrants[b], commands.end].join(" "),
+    command: [commands.start, ...seated(a, b), commands.end].join(" "),
     recording: byId(`recording-${a}-${b}`),
   };
 }

@@ -140,9 +140,11 @@ class BotPlayer(Player):
         clock = view.world.rows[CLOCK, :count]
         extras = self._extra_senses(view, active) if self._brain.needs.takes_extras else []
         registers = view.registers[:count, self._own, :, : view.seat.input_count]
-        swapped = view.world.rows[ROTATION, :count]
+        rotation = view.world.rows[ROTATION, :count]
         try:
-            outputs = self._brain.answer(Situation(registers, active, self._fresh, clock, swapped, self._seeds, extras))
+            outputs = self._brain.answer(
+                Situation(registers, active, self._fresh, clock, rotation, self._seeds, extras)
+            )
         except Fault as fault:
             fault.episode = int(active.argmax()) if fault.episode is None else fault.episode
             raise BotError(self.name, fault, self._seat, 1 + int(clock[fault.episode])) from fault.__cause__

@@ -60,8 +60,8 @@ class TooSlow(Fault):
 class Processes:
     """The processes of one league. Leaving the `with` block ends them all. Threads may share it."""
 
-    def __init__(self, limits: Limits, symmetric: bool) -> None:
-        self.limits, self._ends = limits, 2 if symmetric else 1
+    def __init__(self, limits: Limits, rotations: int) -> None:
+        self.limits, self._ends = limits, rotations
         self._lock = threading.RLock()
         self._started: list[_Process] = []
         self._idle: list[_Process] = []

@@ -42,7 +42,7 @@ class Situation(NamedTuple):
     fresh: np.ndarray
     """The episodes that have begun since the bot was last asked."""
     clock: np.ndarray
-    swapped: np.ndarray
+    rotation: np.ndarray
     seeds: np.ndarray
     extras: list[list[dict[str, Any]] | None]
     """By episode and player, and None where the episode is not active. Empty if the bot takes none."""

@@ -41,12 +41,12 @@ def packed(situation: Situation) -> bytes:
 
 
 def _unpacked(shape: tuple[int, ...], arrays: list[bytes], extras: list) -> Situation:
-    registers, active, fresh, clock, swapped, seeds = map(np.frombuffer, arrays, _TYPES)
-    return Situation(registers.reshape(shape), active, fresh, clock, swapped, seeds, extras)
+    registers, active, fresh, clock, rotation, seeds = map(np.frombuffer, arrays, _TYPES)
+    return Situation(registers.reshape(shape), active, fresh, clock, rotation, seeds, extras)
 
 
 class _Worker:
-    """Each end has a copy of the bot to itself. One that saw both would know the cards of its opponent."""
+    """Each end has a copy of the bot to itself. One that saw two would know the cards of its opponent."""
 
     def __init__(self, request: Load, progress: memoryview) -> None:
         self._progress, self._ends, self._layout = progress, request.ends, request.layout
@@ -66,7 +66,7 @@ class _Worker:
         outputs = np.zeros((*situation.registers.shape[:3], self._layout.outputs), np.float32)
         is_new = situation.fresh[0]  # a league begins all the episodes of a batch together
         for end, caller in enumerate(self._callers):
-            self._first = end ^ int(situation.swapped[0])
+            self._first = (end - int(situation.rotation[0])) % self._ends
             episodes = slice(self._first, None, self._ends)
             part = situation.part(episodes)
             if is_new:

@@ -50,7 +50,8 @@ class CrossPlay:
     def _play(
         self, side: int, entries: np.ndarray, rivals: ArrayLike, starts: tuple[int, ...], episodes: int
     ) -> np.ndarray:
-        results = self.runner.play(lineups(side, mine=entries, theirs=rivals), starts, episodes)
+        sides, episodes = self.engine.sides, self.engine.even_episodes(episodes)
+        results = self.runner.play(lineups(side, mine=entries, theirs=rivals, sides=sides), starts, episodes)
         return (results.scores if self.by_score else results.success)[:, side]
 
     def _note(self, name: str, shares: np.ndarray) -> None:
@@ -95,9 +96,10 @@ class CrossPlay:
         if len(self.groups) > MOST_IN_CROSS_PLAY:
             return {}
         shares = {}
-        # One's share of points gives the other's, and is a half against its own kind. Scores must all be played.
-        groups = self.groups.items()
-        for (name, ours), (other, theirs) in product(groups, groups) if self.by_score else combinations(groups, 2):
+        # One's share of points gives the other's, and is a half against its own kind. Scores must all be played,
+        # as must the shares of one that is alone among the other's copies.
+        groups, is_mirrored = self.groups.items(), not self.by_score and self.engine.sides == 2
+        for (name, ours), (other, theirs) in combinations(groups, 2) if is_mirrored else product(groups, groups):
             places = np.arange(max(len(ours), len(theirs)))
             shifts = min(len(ours), len(theirs), max(1, self.effort["panel"] // (2 * len(self.groups))))
             entries, episodes = self.finals[ours].take(places, mode="wrap"), self.effort["episodes"]
@@ -108,7 +110,7 @@ class CrossPlay:
                 for side in range(len(self.roles))
             ]
             shares[name, other] = float(np.mean(results))
-            if not self.by_score:
+            if is_mirrored:
                 shares[other, name] = 1 - shares[name, other]
         return shares
 

@@ -52,6 +52,8 @@ def _judge(
         if by_score:
             cross_play.meet_own()
             method += "The game is judged by score, so being ahead counts for nothing."
+        elif shared.sides > 2:
+            method += "Each of the panel takes all the other sides. Points go by placing, and 0.5 is an average one."
         else:
             method += "A win is one point and a draw half, and 0.5 is the panel's own level."
         method += "" if shared.symmetric else " Each role meets the panel's other role, and the two are averaged."

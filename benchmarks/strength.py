@@ -2,7 +2,7 @@
 
     python benchmarks/strength.py [PATH ...] [--games NAME ...] [--seeds 1001 1005] [--factors 1 1/8 4] [--runs DIR]
 
-The games are the built-in ones, those in benchmarks/games (which are kept out of all tuning), and any game files or
+The games are the two-sided built-in ones, those in benchmarks/games (which are kept out of all tuning), and any game files or
 folders named as PATH. For each game and seed the released build makes a default run. This build then gets that run's
 seconds, times each factor, on as many threads. Time is wall time, so use an idle machine. The released runs in `--runs`
 are used again, so delete a game's after changing its rules. This build's runs are always made afresh.
@@ -192,7 +192,7 @@ def print_table(title: str, table: Table) -> None:
 
 def find_games(paths: list[Path]) -> dict[str, str]:
     """By name, what `arena evolve` calls each game."""
-    games = {name: name for name in built_in_games()}
+    games = {name: name for name in built_in_games() if engine_of(name).sides == 2}
     for path in [ROOT / "benchmarks" / "games", *paths]:
         if not path.exists():
             print(f"Leaving out {path}, which is not there.", file=sys.stderr)

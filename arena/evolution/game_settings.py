@@ -40,6 +40,7 @@ _PLAIN_DETAILS = ("archive", "archive_choice", "sharing", "balance", "islands", 
 """Among a game's own settings these only suit the plain method to it, so the hybrid method passes over them."""
 PLAIN_ONLY = (*_PLAIN_DETAILS, "functions", "surrogate")
 _TWO_SIDES_ONLY = ("surrogate", "sharing", "balance", "second_population")
+_TINY_RUN_GENERATIONS = 16
 _UNCOMPILED = {"budget": 3_000, "population": 48, "episodes": 2, "archive": 1}
 """Minutes of Python, where the general defaults would take hours."""
 _SURROGATE_MATCHES_A_GENERATION = 64
@@ -126,6 +127,8 @@ def game_settings(engine: "Engine", given: Mapping[str, Any], operators: Sequenc
     implied = {"topology": "k-random"} if "opponents" in given else {}  # K means nothing in a knock-out
     defaults = _HYBRID if method == "hybrid" else {}
     settings = resolved(GameSettings, defaults, own_settings(engine.game, method), implied, given, {"method": method})
+    if method == "hybrid" and "population" not in given:
+        settings = _fitted_to_budget(settings, len(engine.roles))
     for name in _TWO_SIDES_ONLY:
         if getattr(settings, name):
             engine.need_two_sides(f"The setting {name}")
@@ -134,6 +137,15 @@ def game_settings(engine: "Engine", given: Mapping[str, Any], operators: Sequenc
         return settings
     suited = _suited_to_surrogate(settings, len(engine.roles), given)
     return settings.model_copy(update={name: value for name, value in suited.items() if name not in given})
+
+
+def _fitted_to_budget(settings: GameSettings, roles: int) -> GameSettings:
+    """With a smaller population, if the budget would hardly cover one generation of this one."""
+    matches_a_member = roles * roles  # in a knock-out
+    if settings.budget is None or settings.budget >= 2 * matches_a_member * settings.population:
+        return settings
+    population = max(settings.budget // (_TINY_RUN_GENERATIONS * matches_a_member), 2)
+    return settings.model_copy(update={"population": population, "elites": max(population // 8, 1)})
 
 
 def _suited_to_surrogate(settings: GameSettings, roles: int, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -89,3 +89,10 @@ def test_no_leader_and_no_champion_is_larger_than_max_nodes(tmp_path, shape, max
 
     champion = hybrid_run(game, max_nodes=max_nodes, generations=TUNED + 4, callback=note).champions["player"]
     assert max(sizes) <= max_nodes and len(champion.compile(engine_of(game)).symbols) <= max_nodes
+
+
+@pytest.mark.parametrize(("game", "budget"), [("pursuit", 1000), ("pursuit", 100), ("grid-soccer", 50)])
+def test_a_budget_too_small_for_the_usual_population_gets_a_smaller_one(game, budget):
+    result = arena.evolve(game, budget=budget, seed=1)
+    assert result.generations > 1
+    assert result.all_matches <= budget

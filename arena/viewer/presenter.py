@@ -88,7 +88,7 @@ def present(
         raise ArenaError("There is no display to open a window on. Add --export final.mp4 (or .gif or .png).")
     stored, seed = StoredLeague.read(Path(league)), given_or_drawn(seed)
     engine = stored.engine(game, trust)
-    engine.need_two_sides("A knock-out")
+    engine.need_two_sides("The presenter")
     by_score = judged_by(engine) == "score"
     if by_score and not engine.symmetric:
         raise ArenaError(

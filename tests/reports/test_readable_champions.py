@@ -57,7 +57,7 @@ def test_a_sense_matters_by_its_effect_and_not_by_its_weight():
     engine = engine_of(GAME)
     move = "0.5 * flag + 0.1 * rival + (9 * noise_vector if points > 99 else vec(0, 0))"
     program = Strategy(game="race", program={"move": move}).compile(engine)
-    shares = sense_shares(engine, 0, program, program)
+    shares = sense_shares(engine, 0, program, [program])
     assert shares.keys() == {"flag", "rival"}
     assert shares["flag"] > 0.8
     assert sum(shares.values()) == pytest.approx(1)

@@ -76,9 +76,9 @@ from .matches.cross_play import cross_play as cross_play
 from .matches.measuring import Policy as Policy
 from .matches.playing import Played as Played
 from .matches.playing import play as play
-from .matches.showing import games as games
-from .matches.showing import show as show
-from .matches.strategies import Strategy as Strategy
+from .matches.strategies.showing import games as games
+from .matches.strategies.showing import show as show
+from .matches.strategies.strategy import Strategy as Strategy
 from .matches.teams import Team as Team
 from .regression.estimators import SymbolicClassifier as SymbolicClassifier
 from .regression.estimators import SymbolicRegressor as SymbolicRegressor

@@ -18,7 +18,7 @@ from arena.evolution.results import Solved
 from arena.evolution.settings import RunSettings, plain_keys, resolved, sets_length
 from arena.game.loader import GameLike
 from arena.lanes.threads import thread_count
-from arena.matches.game_runs import open_run
+from arena.matches.strategies.game_runs import open_run
 from arena.regression.problems import STANDARD, Problem
 from arena.regression.settings import SolveSettings
 from arena.store.runs import Run

@@ -50,7 +50,7 @@ def league_against_play(game: str, folder: Path, episodes: int, rivals: int) -> 
 
 def batch_against_strategy() -> dict[str, float]:
     from arena.matches.competitors import find_competitor
-    from arena.matches.engine import engine_of
+    from arena.matches.rules.engine import engine_of
     from arena.matches.runner import Runner
 
     engine, figures = engine_of("volleyball"), {}

@@ -13,10 +13,10 @@ import pyspiel
 
 import arena
 from arena.gp.programs import Program
-from arena.matches.engine import Engine, engine_for
-from arena.matches.episode import Episode
-from arena.matches.finding import find_strategy
 from arena.matches.players import SteeredPlayer
+from arena.matches.rules.engine import Engine, engine_for
+from arena.matches.stepping.episode import Episode
+from arena.matches.strategies.finding import find_strategy
 
 
 def play(engine: Engine, program: Program, rollouts: int, opening: int, seed: int, index: int) -> float:

@@ -18,10 +18,10 @@ import numpy as np
 import arena
 from arena.gp.programs import Programs
 from arena.lanes.threads import thread_count
-from arena.matches.engine import Engine, engine_for
-from arena.matches.finding import baselines
 from arena.matches.measuring import measure
+from arena.matches.rules.engine import Engine, engine_for
 from arena.matches.runner import Results, Runner
+from arena.matches.strategies.finding import baselines
 
 EPISODES, STARTS = 1024, 7
 

@@ -20,7 +20,7 @@ import arena
 from arena.evolution.settings import TreeSettings
 from arena.evolution.trees import tree_ga
 from arena.gp.growing import random_programs
-from arena.matches.engine import engine_of
+from arena.matches.rules.engine import engine_of
 from arena.matches.runner import Runner
 
 # A peer is its label, its script and the key of its figure.

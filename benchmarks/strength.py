@@ -2,10 +2,10 @@
 
     python benchmarks/strength.py [PATH ...] [--games NAME ...] [--seeds 1001 1005] [--factors 1 1/8 4] [--runs DIR]
 
-The games are the two-sided built-in ones, those in benchmarks/games (which are kept out of all tuning), and any game files or
-folders named as PATH. For each game and seed the released build makes a default run. This build then gets that run's
-seconds, times each factor, on as many threads. Time is wall time, so use an idle machine. The released runs in `--runs`
-are used again, so delete a game's after changing its rules. This build's runs are always made afresh.
+The games are the two-sided built-in ones, those in benchmarks/games (which are kept out of all tuning), and any game
+files or folders named as PATH. For each game and seed the released build makes a default run. This build then gets that
+run's seconds, times each factor, on as many threads. Time is wall time, so use an idle machine. The released runs in
+`--runs` are used again, so delete a game's after changing its rules. This build's runs are always made afresh.
 
 Figures are medians over the seeds, from starts that no run met. A share counts a draw as half. If a game has one role
 and its scores add up to a constant, champions are judged by their results against all the released champions, against
@@ -33,10 +33,10 @@ import arena
 from arena.game.loader import built_in_games
 from arena.gp.programs import Programs
 from arena.lanes.threads import thread_count
-from arena.matches.engine import Engine, engine_of
-from arena.matches.finding import baselines
 from arena.matches.measuring import measure
+from arena.matches.rules.engine import Engine, engine_of
 from arena.matches.runner import Runner
+from arena.matches.strategies.finding import baselines
 
 ROOT = Path(__file__).resolve().parents[1]
 RELEASE = "f6722a1"

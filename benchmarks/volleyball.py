@@ -25,10 +25,10 @@ import arena
 from arena.lanes.operations import FLOAT
 from arena.lanes.structures import leaves
 from arena.lanes.value import Value
-from arena.matches.engine import engine_of
-from arena.matches.finding import StrategyLike, find_strategy
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import Stepper, stepper_for
+from arena.matches.rules.engine import engine_of
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.steppers import Stepper, stepper_for
+from arena.matches.strategies.finding import StrategyLike, find_strategy
 
 STEPS = 3000
 DEAD_ZONE = 0.03

@@ -6,10 +6,10 @@ import arena
 from arena.gp.parsing import parse
 from arena.lanes.operations import FLOAT
 from arena.lanes.value import Value
-from arena.matches.engine import engine_for
-from arena.matches.seats import LEGAL, sense_all
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import NumpyStepper
+from arena.matches.rules.engine import engine_for
+from arena.matches.rules.seats import LEGAL, sense_all
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.steppers import NumpyStepper
 
 
 class Driver:

@@ -1,7 +1,7 @@
 """Rock, paper and scissors as a game file, and entrants and runs whose every result is known beforehand."""
 
-from arena.matches.engine import engine_of
-from arena.matches.game_runs import GameRun, describe_game
+from arena.matches.rules.engine import engine_of
+from arena.matches.strategies.game_runs import GameRun, describe_game
 
 HANDS = {"rock": "-1", "paper": "0", "scissors": "1"}
 

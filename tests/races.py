@@ -6,7 +6,7 @@ import numpy as np
 
 from arena.gp.parsing import parse
 from arena.gp.programs import Programs
-from arena.matches.engine import engine_of
+from arena.matches.rules.engine import engine_of
 from arena.matches.runner import Runner
 
 RACE = """

@@ -9,9 +9,9 @@ from arena.game.loader import built_in_games
 from arena.lanes.grid import Grid
 from arena.lanes.structures import leaves
 from arena.lanes.vec import Vec
-from arena.matches.engine import engine_of
-from arena.matches.episode import Episode
-from arena.matches.finding import baselines
+from arena.matches.rules.engine import engine_of
+from arena.matches.stepping.episode import Episode
+from arena.matches.strategies.finding import baselines
 
 ROOT = Path(__file__).resolve().parents[1]
 PLAYTHROUGHS, PAGES = ROOT / "tests" / "games" / "playthroughs", ROOT / "docs" / "games"

@@ -17,10 +17,10 @@ from arena.lanes.jit import jit
 from arena.lanes.memory import Memory, allocate
 from arena.lanes.native import Native, call, compile_table_kernel
 from arena.lanes.operations import FLOAT, LANES
-from arena.matches.engine import Engine
 from arena.matches.players import IdlePlayer, PlayerLike
-from arena.matches.rules import START_ROWS
-from arena.matches.steppers import CompiledStepper
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import START_ROWS
+from arena.matches.stepping.steppers import CompiledStepper
 
 MAX_BYTES = 2**31
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from arena.errors import ArenaError
 from arena.game.loader import GameLike
 from arena.matches.competitors import CompetitorLike, find_competitor, roles_of
-from arena.matches.engine import Engine, Options, engine_of
+from arena.matches.rules.engine import Engine, Options, engine_of
 
 if TYPE_CHECKING:
     from arena.adapters.gymnasium_env import ArenaVectorEnv

@@ -13,8 +13,8 @@ from arena.adapters.pictures import picture, render_metadata
 from arena.adapters.spaces import action_space, observation_space
 from arena.adapters.status import WINNER
 from arena.errors import ArenaError, suggest
-from arena.matches.rules import KEY, ROTATION, START_ROWS
-from arena.matches.starts import episode_starts
+from arena.matches.rules.kernels import KEY, ROTATION, START_ROWS
+from arena.matches.rules.starts import episode_starts
 
 MAX_PICTURES = 16
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.lanes.vec import Vec
-from arena.matches.seats import LEGAL, Seat
+from arena.matches.rules.seats import LEGAL, Seat
 
 
 class Part(NamedTuple):

@@ -11,9 +11,9 @@ from arena.adapters.status import PER_SIDE, SCORE, TERMINATED, TO_MOVE, TRUNCATE
 from arena.adapters.worlds import NO_ROW, SteppedWorlds, Worlds
 from arena.errors import ArenaError
 from arena.lanes.jit import jit
-from arena.matches.engine import Engine
 from arena.matches.players import IdlePlayer, PlayerLike
-from arena.matches.rules import ROTATION
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import ROTATION
 
 MAX_WORLDS = 100_000
 

@@ -8,7 +8,7 @@ import numpy as np
 from arena.adapters.layout import Form, Layout, Part, mask_of
 from arena.errors import ArenaError
 from arena.game.loader import GameLike
-from arena.matches.engine import Options, engine_of
+from arena.matches.rules.engine import Options, engine_of
 
 
 def net_bot(game: GameLike, policy: Callable[[Any], Any], *, role: str | None = None, options: Options = None) -> type:

@@ -13,7 +13,7 @@ from arena.adapters.pictures import picture, render_metadata
 from arena.adapters.spaces import action_space, observation_space
 from arena.adapters.status import NO_WINNER, WINNER
 from arena.errors import ArenaError
-from arena.matches.starts import episode_starts
+from arena.matches.rules.starts import episode_starts
 
 PerAgent = dict[str, Any]
 

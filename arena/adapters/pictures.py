@@ -4,10 +4,10 @@ import numpy as np
 
 from arena.adapters.learners import Learners
 from arena.errors import ArenaError
-from arena.matches.engine import Engine
-from arena.matches.episode import Episode
 from arena.matches.players import IdlePlayer
-from arena.matches.rules import ALIVE, CLOCK, ROTATION
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import ALIVE, CLOCK, ROTATION
+from arena.matches.stepping.episode import Episode
 from arena.render.clips import pixels_of
 
 

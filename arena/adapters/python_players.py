@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.lanes.operations import LANES
-from arena.matches.batches import Batch, SeatView
-from arena.matches.engine import Engine
 from arena.matches.players import Player
-from arena.matches.rules import ALIVE
+from arena.matches.rules.batches import Batch, SeatView
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import ALIVE
 
 
 class _Group(NamedTuple):

@@ -6,8 +6,8 @@ from arena.lanes.memory import Memory
 from arena.lanes.operations import FLAG, FLOAT
 from arena.lanes.structures import where
 from arena.lanes.value import Number
-from arena.matches.engine import Engine
-from arena.matches.rules import ALIVE, RESULTS
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import ALIVE, RESULTS
 
 # Places in the list. The last two are side 0's, and each further side's come PER_SIDE places later.
 TERMINATED, TRUNCATED, WINNER, SCORE, TO_MOVE = range(5)

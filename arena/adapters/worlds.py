@@ -9,9 +9,9 @@ import numpy as np
 from arena.adapters.status import status, status_size
 from arena.game.blame import blame
 from arena.lanes.memory import PlainMemory
-from arena.matches.engine import Engine
 from arena.matches.players import PlayerLike
-from arena.matches.steppers import stepper_for
+from arena.matches.rules.engine import Engine
+from arena.matches.stepping.steppers import stepper_for
 
 NO_ROW = -1
 

@@ -16,11 +16,11 @@ from arena.game.loader import GameLike
 from arena.game.source import Source
 from arena.gp.programs import Program
 from arena.lanes.threads import thread_count
-from arena.matches.engine import Engine, Options, engine_of
-from arena.matches.feedback import Proofreader
-from arena.matches.finding import StrategyLike, baselines, built_in_strategies, find_strategies
 from arena.matches.measuring import measure, why_unmeasured
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import Engine, Options, engine_of
+from arena.matches.strategies.feedback import Proofreader
+from arena.matches.strategies.finding import StrategyLike, baselines, built_in_strategies, find_strategies
+from arena.matches.strategies.strategy import Strategy
 from arena.seeds import given_or_drawn
 
 

@@ -8,7 +8,7 @@ from arena.game.interface import Choice, Game, Option
 from arena.game.source import Source
 from arena.gp.primitives import TYPE_NAMES
 from arena.lanes.vec import Vec
-from arena.matches.engine import Engine
+from arena.matches.rules.engine import Engine
 
 _LISTED_OPTIONS = 12
 

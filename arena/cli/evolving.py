@@ -56,7 +56,7 @@ def evolve(
 
 
 def print_evolved(result: "Evolved", as_json: bool) -> None:
-    from arena.matches.game_runs import GameRun
+    from arena.matches.strategies.game_runs import GameRun
 
     assert result.folder is not None
     files = {role: GameRun(result.folder).champion_file(role) for role in result.champions}

@@ -14,11 +14,11 @@ from arena.evolution.settings import plain_keys, sets_length
 from arena.evolution.trees import tree_ga
 from arena.game.loader import GameLike
 from arena.matches.competitors import Competitor, CompetitorLike
-from arena.matches.engine import Engine, Options, engine_of
-from arena.matches.finding import StrategyLike, find_strategies, find_strategy
 from arena.matches.given_opponents import find_opponents
 from arena.matches.players import Player
-from arena.matches.strategies import Strategy, engine_to_evolve
+from arena.matches.rules.engine import Engine, Options, engine_of
+from arena.matches.strategies.finding import StrategyLike, find_strategies, find_strategy
+from arena.matches.strategies.strategy import Strategy, engine_to_evolve
 from arena.store.files import read_document
 from arena.validation import validated
 

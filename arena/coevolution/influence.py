@@ -6,10 +6,10 @@ import numpy as np
 
 from arena.coevolution.probes import actions_in, draw_probes
 from arena.gp.programs import Program, Programs
-from arena.matches.engine import Engine
 from arena.matches.players import PlayerLike
-from arena.matches.readable import main_senses, readable, with_main_senses
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import Engine
+from arena.matches.strategies.readable import main_senses, readable, with_main_senses
+from arena.matches.strategies.strategy import Strategy
 from arena.tournament.lineups import facing, lineup
 
 _SITUATIONS = 1024

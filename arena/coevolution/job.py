@@ -21,11 +21,11 @@ from arena.game.interface import Game
 from arena.game.packed import PackedGame
 from arena.gp.language import Language
 from arena.matches.competitors import Competitor
-from arena.matches.engine import Engine, engine_for
-from arena.matches.game_runs import GameRun, describe_game
 from arena.matches.given_opponents import describe_opponents, find_opponents, keep_bots, stored_opponents
 from arena.matches.measuring import measure
-from arena.matches.strategies import Strategy, engine_to_evolve
+from arena.matches.rules.engine import Engine, engine_for
+from arena.matches.strategies.game_runs import GameRun, describe_game
+from arena.matches.strategies.strategy import Strategy, engine_to_evolve
 from arena.validation import validated
 
 

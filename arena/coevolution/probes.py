@@ -11,13 +11,13 @@ from arena.gp.evaluate import evaluate_programs
 from arena.gp.language import Language
 from arena.gp.machine import run_programs
 from arena.gp.programs import Programs
-from arena.matches.choosing import merits
-from arena.matches.engine import Engine
 from arena.matches.players import PlayerLike
-from arena.matches.rules import ALIVE
-from arena.matches.seats import LEGAL, Seat
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import stepper_for
+from arena.matches.rules.choosing import merits
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import ALIVE
+from arena.matches.rules.seats import LEGAL, Seat
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.steppers import stepper_for
 from arena.surrogate.likeness import GRAIN
 
 SITUATIONS = 64

@@ -8,8 +8,8 @@ import numpy as np
 
 from arena.coevolution.fitness import MatchResults
 from arena.evolution.streams import Use
-from arena.matches.engine import Engine
 from arena.matches.judging import judged_by
+from arena.matches.rules.engine import Engine
 from arena.matches.runner import Roster, Runner
 
 

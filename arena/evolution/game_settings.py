@@ -25,7 +25,7 @@ from arena.validation import validated
 
 if TYPE_CHECKING:
     from arena.game.interface import Game
-    from arena.matches.engine import Engine
+    from arena.matches.rules.engine import Engine
 
 _HYBRID = {
     "population": 384,

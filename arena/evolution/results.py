@@ -11,7 +11,7 @@ from arena.evolution.history import history_frame
 if TYPE_CHECKING:
     import pandas as pd
 
-    from arena.matches.strategies import Strategy
+    from arena.matches.strategies.strategy import Strategy
 
 
 @dataclass(frozen=True)

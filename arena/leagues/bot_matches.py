@@ -15,12 +15,12 @@ from arena.matches.bots.bot import Bot
 from arena.matches.bots.code import BotFile
 from arena.matches.bots.faults import BotError
 from arena.matches.bots.process import TooSlow
-from arena.matches.distinct import DistinctCounter
-from arena.matches.engine import Engine
-from arena.matches.finding import built_in_strategies
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.starts import episode_starts
 from arena.matches.runner import Results
-from arena.matches.starts import episode_starts
+from arena.matches.stepping.distinct import DistinctCounter
 from arena.matches.stepwise import Lineup, play_match, play_matches
+from arena.matches.strategies.finding import built_in_strategies
 from arena.matches.teams import BotTeam
 from arena.store.paths import without_full_paths
 

@@ -14,11 +14,11 @@ from arena.leagues.zips import Zips
 from arena.matches.bots.faults import BotError
 from arena.matches.bots.process import Limits, Processes
 from arena.matches.competitors import is_team_folder
-from arena.matches.engine import Engine, Options, engine_of
-from arena.matches.feedback import Feedback, Proofreader
-from arena.matches.finding import built_in_strategies
-from arena.matches.starts import episode_starts
+from arena.matches.rules.engine import Engine, Options, engine_of
+from arena.matches.rules.starts import episode_starts
 from arena.matches.stepwise import play_match
+from arena.matches.strategies.feedback import Feedback, Proofreader
+from arena.matches.strategies.finding import built_in_strategies
 from arena.seeds import given_or_drawn
 from arena.store.runs import is_run
 

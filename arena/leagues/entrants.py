@@ -17,9 +17,9 @@ from arena.matches.bots.code import OTHER_ROLE
 from arena.matches.bots.faults import BotError
 from arena.matches.bots.process import Processes
 from arena.matches.competitors import Competitor, CompetitorLike
-from arena.matches.engine import Engine
 from arena.matches.players import PlayerLike
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import Engine
+from arena.matches.strategies.strategy import Strategy
 from arena.matches.teams import BotTeam
 
 MAX_ENTRANTS = 2_000

@@ -15,10 +15,10 @@ from arena.leagues.layout import ENTRANTS, files_of_league
 from arena.leagues.zips import MAX_DEPTH, MAX_NESTING, Allowance, Zips
 from arena.matches.bots.faults import BotError
 from arena.matches.competitors import Competitor, CompetitorLike, find_competitors, is_bot_file, is_team_folder
-from arena.matches.engine import Engine
-from arena.matches.finding import run_of, run_range
-from arena.matches.game_runs import GameRun
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import Engine
+from arena.matches.strategies.finding import run_of, run_range
+from arena.matches.strategies.game_runs import GameRun
+from arena.matches.strategies.strategy import Strategy
 from arena.store.paths import public_path, without_full_paths
 from arena.store.runs import is_run
 

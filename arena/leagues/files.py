@@ -20,8 +20,8 @@ from arena.leagues.recording import record_matches
 from arena.leagues.standings import Forfeit, League, Standing
 from arena.matches.bots.bot import Bot
 from arena.matches.competitors import TEAM_SUFFIX, Competitor
-from arena.matches.engine import engine_for
 from arena.matches.players import PlayerLike
+from arena.matches.rules.engine import engine_for
 from arena.matches.teams import BotTeam
 from arena.pages.page import write_csv
 from arena.store.files import MAX_RECORD_BYTES, check_format, claim_folder, read_document, replacing, write_text

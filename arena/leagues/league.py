@@ -22,10 +22,10 @@ from arena.leagues.standings import Duel, League, Rejected, Standing
 from arena.leagues.zips import Zips
 from arena.matches.bots.process import Limits, Processes
 from arena.matches.competitors import CompetitorLike, is_competitor
-from arena.matches.engine import Engine, Options, engine_of
-from arena.matches.game_runs import changed_options
 from arena.matches.judging import judged_by
-from arena.matches.starts import MAX_EPISODES
+from arena.matches.rules.engine import Engine, Options, engine_of
+from arena.matches.rules.starts import MAX_EPISODES
+from arena.matches.strategies.game_runs import changed_options
 from arena.seeds import given_or_drawn
 from arena.tournament.cycles import Cycles, find_cycles
 from arena.tournament.ratings import Ratings, connected_groups, rate

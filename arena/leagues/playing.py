@@ -14,9 +14,9 @@ from arena.leagues.pairs import as_pair, batches_for, seated
 from arena.leagues.scoring import ScoreSheet
 from arena.leagues.standings import Duel, Forfeit, MatchResult
 from arena.matches.bots.process import MOST_IDLE
-from arena.matches.distinct import distinct_episodes
-from arena.matches.engine import Engine
+from arena.matches.rules.engine import Engine
 from arena.matches.runner import Results, Runner
+from arena.matches.stepping.distinct import distinct_episodes
 from arena.tournament.scores import MeanScore
 from arena.tournament.topologies import Topology, TournamentResults
 

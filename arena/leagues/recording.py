@@ -12,12 +12,12 @@ from arena.gp.programs import Program
 from arena.lanes.operations import LANES
 from arena.leagues.pairs import leads, seated
 from arena.leagues.standings import League, MatchResult
-from arena.matches.engine import Engine
-from arena.matches.episode import Episode
 from arena.matches.players import PlayerLike
 from arena.matches.recordings import record
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import stepper_for
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.episode import Episode
+from arena.matches.stepping.steppers import stepper_for
 from arena.pages.player import pack
 
 log = logging.getLogger("arena")

@@ -42,8 +42,8 @@ from arena.matches.bots.bot import Bot
 from arena.matches.bots.code import BotFile
 from arena.matches.bots.process import Limits, Processes
 from arena.matches.competitors import Competitor, CompetitorLike, is_competitor
-from arena.matches.engine import Engine, Options, engine_of
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import Engine, Options, engine_of
+from arena.matches.strategies.strategy import Strategy
 from arena.store.files import claim_folder
 from arena.store.folders import inside, locked, replacing_files
 from arena.validation import validated

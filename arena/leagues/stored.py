@@ -14,7 +14,7 @@ from arena.leagues.entries import Entry
 from arena.leagues.layout import DESCRIPTION, ENTRANTS, FORMAT, GAME
 from arena.leagues.season_files import is_season, read_record, round_folder
 from arena.matches.bots.process import Processes
-from arena.matches.engine import Engine, engine_of
+from arena.matches.rules.engine import Engine, engine_of
 from arena.store.files import MAX_RECORD_BYTES, check_format, read_document
 from arena.store.folders import inside
 from arena.validation import validated

@@ -14,9 +14,9 @@ from arena.errors import ArenaError
 from arena.matches.bots.bot import Bot
 from arena.matches.bots.code import FORMS
 from arena.matches.bots.faults import BotError
-from arena.matches.engine import Engine
-from arena.matches.finding import StrategyLike, find_strategies, find_strategy, run_of
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import Engine
+from arena.matches.strategies.finding import StrategyLike, find_strategies, find_strategy, run_of
+from arena.matches.strategies.strategy import Strategy
 from arena.matches.teams import BotTeam, Team, joined
 
 Competitor = Strategy | Bot | BotTeam

@@ -11,7 +11,7 @@ from arena.errors import ArenaError
 from arena.game.loader import GameLike
 from arena.lanes.threads import thread_count
 from arena.matches.competitors import CompetitorLike, find_competitor, is_competitor, roles_of
-from arena.matches.engine import Engine, Options, engine_of
+from arena.matches.rules.engine import Engine, Options, engine_of
 from arena.matches.runner import Runner
 from arena.seeds import given_or_drawn
 from arena.tournament.lineups import lineup, lineups

@@ -19,10 +19,10 @@ from arena.game.trust import places, remember
 from arena.matches.bots.bot import Bot
 from arena.matches.bots.code import BotFile
 from arena.matches.competitors import Competitor, CompetitorLike, find_competitor, roles_of
-from arena.matches.engine import Engine
-from arena.matches.finding import baselines
-from arena.matches.game_runs import GameRun
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import Engine
+from arena.matches.strategies.finding import baselines
+from arena.matches.strategies.game_runs import GameRun
+from arena.matches.strategies.strategy import Strategy
 from arena.matches.teams import BotTeam
 from arena.store.files import replacing
 from arena.validation import validated

@@ -13,10 +13,10 @@ from arena.game.interface import Game
 from arena.game.loader import is_built_in
 from arena.gp.programs import Program
 from arena.lanes.value import Value
-from arena.matches.engine import Engine
-from arena.matches.finding import baselines
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import stepper_for
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.steppers import stepper_for
+from arena.matches.strategies.finding import baselines
 
 JudgedBy = Literal["wins", "score"]
 

@@ -14,9 +14,9 @@ from arena.gp.memory import reads_memory
 from arena.gp.programs import Program, Programs
 from arena.lanes.memory import ArrayMemory, PlainMemory
 from arena.lanes.structures import stack
-from arena.matches.choosing import merits
-from arena.matches.engine import Engine
-from arena.matches.seats import LEGAL, Seat, sense_all
+from arena.matches.rules.choosing import merits
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.seats import LEGAL, Seat, sense_all
 
 NOISE_DRAWS = 60
 """The size of the sample that stands for each option's noise."""

@@ -14,8 +14,8 @@ from arena.gp.programs import Program, Programs
 from arena.lanes.operations import LANES
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
-from arena.matches.batches import SeatView
-from arena.matches.engine import Engine
+from arena.matches.rules.batches import SeatView
+from arena.matches.rules.engine import Engine
 
 
 class Player(ABC):

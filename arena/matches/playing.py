@@ -6,12 +6,12 @@ from pathlib import Path
 from arena.game.loader import GameLike
 from arena.lanes.threads import thread_count
 from arena.matches.competitors import CompetitorLike, find_competitor
-from arena.matches.engine import Options, engine_of
-from arena.matches.episode import Episode
 from arena.matches.judging import JudgedBy, judged_by
 from arena.matches.recordings import record
 from arena.matches.replays import write_replay
+from arena.matches.rules.engine import Options, engine_of
 from arena.matches.runner import Runner
+from arena.matches.stepping.episode import Episode
 from arena.seeds import given_or_drawn
 from arena.store.files import claim_file
 

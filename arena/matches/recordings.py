@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from arena.game.blame import blame
 from arena.game.shapes import FAR, Shape
-from arena.matches.episode import Episode
 from arena.matches.judging import judged_by
+from arena.matches.stepping.episode import Episode
 
 View = tuple[float, float, float, float]
 """Left, bottom, right and top."""

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from arena.gp.programs import Program, Programs
 from arena.lanes.threads import end_with_parent
-from arena.matches.compiled_loop import CompiledLoop
-from arena.matches.engine import Engine
 from arena.matches.players import PlayerLike
-from arena.matches.result_rows import ResultRows
-from arena.matches.starts import Seed, sets_of_starts
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.result_rows import ResultRows
+from arena.matches.rules.starts import Seed, sets_of_starts
+from arena.matches.stepping.compiled_loop import CompiledLoop
 from arena.matches.stepwise import play_match, play_matches
 
 Roster = Programs | Sequence[PlayerLike]

@@ -8,10 +8,10 @@ import numpy as np
 from arena.gp.programs import Program, Programs
 from arena.lanes.operations import LANES
 from arena.matches.bots.faults import BotError
-from arena.matches.engine import Engine
 from arena.matches.players import Player, PlayerLike
-from arena.matches.steppers import Stepper, stepper_for
-from arena.matches.wide_batch import play_wide
+from arena.matches.rules.engine import Engine
+from arena.matches.stepping.steppers import Stepper, stepper_for
+from arena.matches.stepping.wide_batch import play_wide
 
 _MOST_BYTES = 64_000_000
 """Of the episodes that are played together, which matters where a state holds a large grid."""

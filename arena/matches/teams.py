@@ -9,12 +9,12 @@ import numpy as np
 
 from arena.errors import ArenaError
 from arena.lanes.operations import LANES
-from arena.matches.batches import SeatView
 from arena.matches.bots.bot import Bot
-from arena.matches.engine import Engine
-from arena.matches.finding import built_in_strategies
 from arena.matches.players import Player, PlayerLike, seated
-from arena.matches.strategies import Strategy
+from arena.matches.rules.batches import SeatView
+from arena.matches.rules.engine import Engine
+from arena.matches.strategies.finding import built_in_strategies
+from arena.matches.strategies.strategy import Strategy
 
 
 class Team:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from arena.matches.episode import Episode
 from arena.matches.recordings import record
+from arena.matches.stepping.episode import Episode
 from arena.render import require_pygame_ce
 
 

@@ -20,8 +20,8 @@ from arena.evolution.settings import RunSettings
 from arena.game.loader import built_in_games, load_game
 from arena.game.packed import PackedGame
 from arena.jobs import problem_job
-from arena.matches.engine import engine_for
-from arena.matches.finding import find_strategies
+from arena.matches.rules.engine import engine_for
+from arena.matches.strategies.finding import find_strategies
 from arena.regression.settings import FitSettings, SolveSettings
 from arena.sweeps.knapsacks import DrawnInstance
 from arena.sweeps.sweep_file import OWN_KEYS, SweepFile, Treatment

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from arena.matches.strategies import Strategy
+from arena.matches.strategies.strategy import Strategy
 
 Curve = list[tuple[int, float]]
 """Points of (budget spent, value)."""

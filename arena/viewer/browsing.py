@@ -10,14 +10,14 @@ import numpy as np
 from arena.coevolution.report.baselines import baseline_curve
 from arena.errors import ArenaError
 from arena.matches.competitors import Competitor, CompetitorLike, find_competitor
-from arena.matches.engine import engine_for
-from arena.matches.finding import baselines
-from arena.matches.game_runs import GameRun
 from arena.matches.given_opponents import Yardsticks
 from arena.matches.judging import judged_by
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import stepper_for
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import engine_for
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.steppers import stepper_for
+from arena.matches.strategies.finding import baselines
+from arena.matches.strategies.game_runs import GameRun
+from arena.matches.strategies.strategy import Strategy
 from arena.render.chart import Curves
 from arena.store.paths import shell_command
 from arena.tournament.lineups import facing

@@ -7,8 +7,8 @@ from pygame import Vector2
 
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
-from arena.matches.episode import Episode
 from arena.matches.players import SteeredPlayer
+from arena.matches.stepping.episode import Episode
 from arena.render.motion import Body
 from arena.viewer.shows import unswapped
 

@@ -10,9 +10,9 @@ from arena.game.interface import Game
 from arena.game.loader import BUNDLE, GameLike, built_in_games
 from arena.lanes.threads import thread_count
 from arena.matches.competitors import CompetitorLike
-from arena.matches.engine import Options, engine_of
-from arena.matches.finding import run_of
-from arena.matches.game_runs import GameRun
+from arena.matches.rules.engine import Options, engine_of
+from arena.matches.strategies.finding import run_of
+from arena.matches.strategies.game_runs import GameRun
 from arena.render import encoders
 from arena.render.film import pictures, scenes
 from arena.seeds import given_or_drawn

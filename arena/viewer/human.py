@@ -5,7 +5,7 @@ from pygame import Vector2
 
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
-from arena.matches.episode import Episode
+from arena.matches.stepping.episode import Episode
 from arena.viewer.directions import UPRIGHT, Direction, number_sign, option_directions, vector_axes
 
 ARROWS: dict[int, Direction] = {

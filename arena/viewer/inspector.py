@@ -9,9 +9,9 @@ from pygame import Rect, Surface, Vector2
 from arena.lanes.value import Number
 from arena.lanes.vec import Vec
 from arena.matches.competitors import Competitor
-from arena.matches.episode import StepSnapshot
-from arena.matches.readable import main_senses, readable
-from arena.matches.strategies import Strategy
+from arena.matches.stepping.episode import StepSnapshot
+from arena.matches.strategies.readable import main_senses, readable
+from arena.matches.strategies.strategy import Strategy
 from arena.matches.teams import BotTeam
 from arena.render import pen
 from arena.render.theme import ACCENT, CARD, FAINT, MUTED, RULE, SIDES, TEXT, Rgb, mix

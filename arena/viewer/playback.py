@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 
-from arena.matches.episode import StepSnapshot
+from arena.matches.stepping.episode import StepSnapshot
 from arena.render.motion import Moment, Still, stills, trail_steps
 from arena.viewer.shows import Entry
 

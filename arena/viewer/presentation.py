@@ -13,10 +13,10 @@ from arena.game.shapes import Shape
 from arena.gp.programs import Program
 from arena.leagues.knockout import Contender, KnockOut, Outcome, Tie
 from arena.matches.bots.faults import BotError
-from arena.matches.engine import Engine
-from arena.matches.episode import Episode
-from arena.matches.finding import built_in_strategies
 from arena.matches.recordings import Frame, record
+from arena.matches.rules.engine import Engine
+from arena.matches.stepping.episode import Episode
+from arena.matches.strategies.finding import built_in_strategies
 from arena.render.motion import Moment, Still
 from arena.viewer.playback import Timeline
 from arena.viewer.shows import Entry

@@ -15,8 +15,8 @@ from arena.leagues.knockout import Contender, KnockOut
 from arena.leagues.layout import holds_league
 from arena.leagues.stored import StoredLeague
 from arena.matches.bots.process import Limits, Processes
-from arena.matches.engine import Engine
 from arena.matches.judging import judged_by
+from arena.matches.rules.engine import Engine
 from arena.seeds import given_or_drawn
 from arena.store.files import claim_file
 from arena.viewer.finding import check_range, clip_shape, write_clip

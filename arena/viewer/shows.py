@@ -8,14 +8,14 @@ from pathlib import Path
 from arena.errors import ArenaError
 from arena.game.interface import MAX_SIDES
 from arena.matches.competitors import Competitor, CompetitorLike, find_competitor
-from arena.matches.engine import Engine
-from arena.matches.episode import Episode
-from arena.matches.finding import baselines
 from arena.matches.players import PlayerLike, SteeredPlayer
 from arena.matches.recordings import Recording, record
 from arena.matches.replays import Replay
-from arena.matches.starts import MAX_EPISODES
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.starts import MAX_EPISODES
+from arena.matches.stepping.episode import Episode
+from arena.matches.strategies.finding import baselines
+from arena.matches.strategies.strategy import Strategy
 
 HUMAN = "human"
 

@@ -9,7 +9,7 @@ from arena.errors import ArenaError
 from arena.game.loader import GameLike
 from arena.leagues.layout import holds_league
 from arena.matches.competitors import CompetitorLike
-from arena.matches.engine import Options
+from arena.matches.rules.engine import Options
 from arena.viewer.finding import check_range, export_show, find_show
 from arena.viewer.playback import SPEEDS
 from arena.viewer.window import has_display, open_window

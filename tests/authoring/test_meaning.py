@@ -8,9 +8,9 @@ from races import assert_means_its_python, race, scores
 
 import arena
 from arena.game.loader import built_in_games, load_afresh
-from arena.matches import rules
-from arena.matches.audit import audit
-from arena.matches.engine import Engine, engine_for
+from arena.matches.rules import kernels as rules
+from arena.matches.rules.audit import audit
+from arena.matches.rules.engine import Engine, engine_for
 
 SCOUT = "@dataclass\nclass Scout(Unit):\n    speed = 3\n    def heal(self, amount): self.hp += 2 * amount"
 MIXED = {"top": SCOUT, "start": "s.units[1] = Scout()"}

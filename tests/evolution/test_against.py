@@ -7,7 +7,7 @@ import pytest
 from pins.runs import GAME
 
 import arena
-from arena.matches.game_runs import GameRun
+from arena.matches.strategies.game_runs import GameRun
 from arena.viewer.browsing import RunShow
 
 SMALL = {"population": 12, "episodes": 2, "max_nodes": 20, "elites": 2, "seed": 1, "threads": 1}

@@ -10,7 +10,7 @@ from arena.coevolution.playoff import Plan, play_off
 from arena.coevolution.referee import Referee
 from arena.coevolution.report.notices import collapse
 from arena.gp.programs import Programs
-from arena.matches.engine import engine_of
+from arena.matches.rules.engine import engine_of
 from arena.tournament.topologies import Topology
 
 

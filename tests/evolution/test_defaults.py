@@ -7,7 +7,7 @@ from game_files import UNCOMPILED, own_settings, sumo
 
 import arena
 from arena.evolution.game_settings import game_settings
-from arena.matches.engine import engine_of
+from arena.matches.rules.engine import engine_of
 
 
 def chosen(folder, own, *changes, **given):

@@ -10,7 +10,7 @@ from guesses import TUNED
 import arena
 from arena import ArenaError
 from arena.coevolution.fitness import MatchResults, fitness_from
-from arena.matches.game_runs import GameRun
+from arena.matches.strategies.game_runs import GameRun
 
 SHORT = {"options": {"steps": 20}, "seed": 1}
 PLAIN = SHORT | {"method": "plain"}

@@ -2,7 +2,7 @@ import pytest
 from memory_games import Glimpse, Turns, strategy
 
 import arena
-from arena.matches.engine import engine_of
+from arena.matches.rules.engine import engine_of
 
 SMALL = {"method": "plain", "population": 48, "episodes": 8, "threads": 1}
 

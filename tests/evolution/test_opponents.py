@@ -11,7 +11,7 @@ from arena.coevolution.referee import Referee
 from arena.evolution.streams import Use
 from arena.gp.parsing import parse
 from arena.gp.programs import Programs
-from arena.matches.engine import engine_for
+from arena.matches.rules.engine import engine_for
 from arena.matches.runner import Runner
 from arena.tournament.lineups import lineup
 

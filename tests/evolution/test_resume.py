@@ -12,7 +12,7 @@ from arena import ArenaError
 from arena.coevolution.hybrid.pool import CAPACITY
 from arena.coevolution.hybrid.search import START_GENERATIONS
 from arena.evolution import loop
-from arena.matches.game_runs import GameRun
+from arena.matches.strategies.game_runs import GameRun
 
 SMALL = {"options": {"steps": 20}, "seed": 1, "population": 12, "method": "plain", "archive": 2}
 HYBRID = {"options": {"steps": 4}, "seed": 1, "population": 12, "method": "hybrid", "episodes": 2}

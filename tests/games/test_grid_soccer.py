@@ -8,8 +8,8 @@ from scipy.sparse import block_diag
 
 import arena
 from arena.gp.parsing import parse
-from arena.matches.engine import engine_for
 from arena.matches.measuring import measure
+from arena.matches.rules.engine import engine_for
 
 
 def picture(first, second, ball, holder):

@@ -3,9 +3,9 @@ import pytest
 from mpe2.simple_tag import simple_tag
 
 import arena
-from arena.matches.engine import engine_of
-from arena.matches.episode import Episode
-from arena.matches.finding import find_strategy
+from arena.matches.rules.engine import engine_of
+from arena.matches.stepping.episode import Episode
+from arena.matches.strategies.finding import find_strategy
 
 
 @pytest.mark.parametrize(("predators", "prey", "obstacles"), [(3, 1, 2), (2, 2, 3), (1, 1, 0)])

@@ -2,9 +2,9 @@
 
 import pytest
 
-from arena.matches.engine import engine_of
-from arena.matches.episode import Episode
-from arena.matches.finding import find_strategy
+from arena.matches.rules.engine import engine_of
+from arena.matches.stepping.episode import Episode
+from arena.matches.strategies.finding import find_strategy
 
 
 def after_step(bodies, lengths, heads, apples):

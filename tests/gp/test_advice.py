@@ -3,10 +3,10 @@
 import pytest
 
 from arena.errors import ArenaError
-from arena.matches.engine import engine_of
-from arena.matches.feedback import Proofreader
-from arena.matches.finding import built_in_strategies
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import engine_of
+from arena.matches.strategies.feedback import Proofreader
+from arena.matches.strategies.finding import built_in_strategies
+from arena.matches.strategies.strategy import Strategy
 
 HEAD = 'format = 1\ngame = "soccer"\n[program]\n'
 

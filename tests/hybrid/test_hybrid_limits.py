@@ -7,9 +7,9 @@ import arena
 from arena.coevolution.hybrid.search import START_GENERATIONS
 from arena.coevolution.job import GameJob
 from arena.evolution.game_settings import game_settings
-from arena.matches.engine import engine_of
-from arena.matches.finding import find_strategies
+from arena.matches.rules.engine import engine_of
 from arena.matches.runner import Runner
+from arena.matches.strategies.finding import find_strategies
 
 TOPOLOGIES = ["single-elimination", "round-robin", "random-pairing", "k-random"]
 

@@ -11,8 +11,8 @@ from arena.coevolution.referee import Referee
 from arena.gp.growing import random_programs
 from arena.gp.programs import Programs
 from arena.gp.sums import every_term
-from arena.matches.engine import engine_of
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import engine_of
+from arena.matches.strategies.strategy import Strategy
 
 NUMBER = {"senses": "x=target.x", "actions": "aim=float", "gain": "-abs(mine.aim - 0.6 * target.x + 0.2)"}
 # In each, the best score is 0.

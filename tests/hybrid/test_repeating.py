@@ -10,7 +10,7 @@ from PIL import Image
 
 import arena
 from arena.coevolution.hybrid.search import START_GENERATIONS
-from arena.matches.game_runs import GameRun
+from arena.matches.strategies.game_runs import GameRun
 
 SMALL = {"method": "hybrid", "options": {"steps": 12}, "population": 48, "episodes": 4, "seed": 1}
 

@@ -11,7 +11,7 @@ from arena.lanes.native import compile_kernel
 from arena.lanes.operations import FLOAT, INT, LANES
 from arena.lanes.structures import stack
 from arena.lanes.value import Value
-from arena.matches.states import StateRows
+from arena.matches.rules.states import StateRows
 
 WIDTH, HEIGHT, OUTSIDE = 3, 2, -7
 

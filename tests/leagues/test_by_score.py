@@ -9,10 +9,10 @@ import pytest
 from dilemmas import DILEMMA, SIGNAL, write
 
 import arena
-from arena.matches.engine import engine_of
-from arena.matches.finding import baselines
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import stepper_for
+from arena.matches.rules.engine import engine_of
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.steppers import stepper_for
+from arena.matches.strategies.finding import baselines
 from arena.tournament.scores import margin_of
 
 FIELD = ["kind", "mean", "echo", "grudge", "random"]

@@ -8,9 +8,9 @@ import pytest
 from sided_games import SHAPES, auction, cards
 
 import arena
-from arena.matches.engine import engine_of
-from arena.matches.episode import Episode
-from arena.matches.finding import find_strategy
+from arena.matches.rules.engine import engine_of
+from arena.matches.stepping.episode import Episode
+from arena.matches.strategies.finding import find_strategy
 
 
 @pytest.mark.parametrize("sides", [3, 4])

@@ -9,9 +9,9 @@ from hands import write_game
 import arena
 from arena import ArenaError, Vec
 from arena.matches.competitors import find_competitor, roles_of
-from arena.matches.engine import engine_of
-from arena.matches.episode import Episode
-from arena.matches.starts import episode_starts
+from arena.matches.rules.engine import engine_of
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.episode import Episode
 from arena.matches.stepwise import play_match, play_matches
 from arena.matches.teams import Team
 

@@ -1,7 +1,7 @@
 import numpy as np
 
 from arena.lanes.value import Value
-from arena.matches.choosing import best_legal, merits
+from arena.matches.rules.choosing import best_legal, merits
 
 
 def test_plain_numbers_lanes_and_arrays_take_the_first_of_the_best_legal_options():

@@ -3,8 +3,8 @@ import pytest
 
 import arena
 from arena.gp.programs import Programs
-from arena.matches.distinct import distinct_episodes
-from arena.matches.engine import engine_of
+from arena.matches.rules.engine import engine_of
+from arena.matches.stepping.distinct import distinct_episodes
 
 SOURCE = """
 from dataclasses import dataclass

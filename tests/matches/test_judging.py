@@ -6,9 +6,9 @@ from dilemmas import DILEMMA, SIGNAL, write
 
 import arena
 from arena.game.loader import built_in_games
-from arena.matches.engine import engine_of
 from arena.matches.judging import all_can_gain, from_play, judged_by, judgement
 from arena.matches.replays import Replay
+from arena.matches.rules.engine import engine_of
 
 
 def scoring(scores):

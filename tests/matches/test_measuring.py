@@ -6,8 +6,8 @@ import pytest
 
 from arena import Choice, Game, GameError, Policy, Role, Vec
 from arena.gp.parsing import parse
-from arena.matches.engine import engine_for
 from arena.matches.measuring import chances_of_best, measure
+from arena.matches.rules.engine import engine_for
 
 
 @dataclass

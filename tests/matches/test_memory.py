@@ -12,13 +12,13 @@ from arena import ArenaError, Strategy
 from arena.gp.growing import random_programs
 from arena.gp.memory import count_registers, trees_of
 from arena.gp.programs import Programs
-from arena.matches.engine import engine_of
-from arena.matches.episode import Episode
 from arena.matches.measuring import measure
 from arena.matches.players import SteeredPlayer
+from arena.matches.rules.engine import engine_of
+from arena.matches.rules.starts import episode_starts
 from arena.matches.runner import Runner
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import NumpyStepper, stepper_for
+from arena.matches.stepping.episode import Episode
+from arena.matches.stepping.steppers import NumpyStepper, stepper_for
 
 GLIMPSE, TURNS = engine_of(Glimpse), engine_of(Turns)
 KEEPER = strategy(GLIMPSE.game, {"seen": 0}, seen="seen + goal", move="seen")

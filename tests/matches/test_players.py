@@ -4,10 +4,10 @@ from game_files import piles
 
 from arena import GameError
 from arena.gp.parsing import parse
-from arena.matches.engine import engine_of
-from arena.matches.episode import Episode
 from arena.matches.players import Player, SteeredPlayer
+from arena.matches.rules.engine import engine_of
 from arena.matches.runner import Runner
+from arena.matches.stepping.episode import Episode
 
 CHASE = {"move": "ball * 8", "kick": "goal + noise_vector"}
 

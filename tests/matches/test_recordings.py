@@ -6,10 +6,10 @@ from arena.game.shapes import plain, plain_shapes
 from arena.lanes.memory import PlainMemory
 from arena.lanes.parts import map_leaves
 from arena.lanes.structures import leaves
-from arena.matches.engine import engine_of
-from arena.matches.finding import find_strategy
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import stepper_for
+from arena.matches.rules.engine import engine_of
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.steppers import stepper_for
+from arena.matches.strategies.finding import find_strategy
 
 
 @pytest.mark.parametrize("point", [list, np.array, tuple, lambda xy: Vec(*xy)])

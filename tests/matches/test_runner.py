@@ -5,11 +5,11 @@ import arena
 from arena.gp.growing import random_programs
 from arena.gp.parsing import parse
 from arena.gp.programs import Programs
-from arena.matches.engine import engine_of
-from arena.matches.episode import Episode
+from arena.matches.rules.engine import engine_of
+from arena.matches.rules.starts import episode_starts
 from arena.matches.runner import Runner
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import CompiledStepper, NumpyStepper
+from arena.matches.stepping.episode import Episode
+from arena.matches.stepping.steppers import CompiledStepper, NumpyStepper
 
 
 @pytest.fixture(params=["predator-prey", "soccer"])

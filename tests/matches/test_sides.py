@@ -7,13 +7,13 @@ from sided_games import SHAPES, auction, cards
 from viewer_games import Window
 
 import arena
-from arena.matches.engine import engine_of
-from arena.matches.episode import Episode
-from arena.matches.finding import baselines
 from arena.matches.replays import Replay
+from arena.matches.rules.engine import engine_of
+from arena.matches.rules.starts import episode_starts
 from arena.matches.runner import Runner
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import NumpyStepper
+from arena.matches.stepping.episode import Episode
+from arena.matches.stepping.steppers import NumpyStepper
+from arena.matches.strategies.finding import baselines
 
 UNCOMPILED = ("    steps = ", "    compiled = False\n    steps = ")
 

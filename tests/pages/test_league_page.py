@@ -14,8 +14,8 @@ from hands import write_game, write_hand, write_run
 
 import arena
 from arena.leagues import recording
-from arena.matches.engine import engine_of
-from arena.matches.episode import Episode
+from arena.matches.rules.engine import engine_of
+from arena.matches.stepping.episode import Episode
 
 
 @pytest.fixture(scope="module")

@@ -14,8 +14,8 @@ from arena import ArenaError
 from arena.gp.packing import unpack_programs
 from arena.gp.parsing import parse
 from arena.gp.printing import to_lines
-from arena.matches.engine import engine_for
 from arena.matches.replays import Replay
+from arena.matches.rules.engine import engine_for
 from arena.regression.model import Model
 from arena.store.arrays import read_arrays
 from arena.store.runs import Run

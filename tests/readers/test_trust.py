@@ -11,7 +11,7 @@ import pytest
 import arena
 from arena import ArenaError
 from arena.game.loader import forget_games
-from arena.matches.game_runs import GameRun
+from arena.matches.strategies.game_runs import GameRun
 from arena.store.runs import Run
 
 TINY = {"population": 4, "generations": 2, "episodes": 2, "opponents": 1, "seed": 1, "threads": 1}

@@ -5,9 +5,9 @@ import numpy as np
 import pygame
 import pytest
 
-from arena.matches.engine import engine_of
-from arena.matches.episode import Episode
-from arena.matches.finding import find_strategy
+from arena.matches.rules.engine import engine_of
+from arena.matches.stepping.episode import Episode
+from arena.matches.strategies.finding import find_strategy
 from arena.render.clips import pixels_of
 
 

@@ -8,10 +8,10 @@ from pins.runs import GAME
 
 import arena
 from arena.coevolution.influence import sense_shares
-from arena.matches.engine import engine_of
-from arena.matches.game_runs import GameRun
-from arena.matches.readable import main_senses, with_main_senses
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import engine_of
+from arena.matches.strategies.game_runs import GameRun
+from arena.matches.strategies.readable import main_senses, with_main_senses
+from arena.matches.strategies.strategy import Strategy
 from arena.viewer.inspector import Inspector
 from arena.viewer.playback import Timeline
 from arena.viewer.shows import MatchShow

@@ -10,7 +10,7 @@ from arena.coevolution.report.baselines import baseline_curve
 from arena.coevolution.report.diagnosis import diagnose
 from arena.coevolution.report.notices import notices_of
 from arena.errors import ArenaError
-from arena.matches.engine import engine_of
+from arena.matches.rules.engine import engine_of
 from arena.pages.page import chart, legend, svg, write_csv
 
 

@@ -8,9 +8,9 @@ from pins.runs import GAME
 
 import arena
 from arena.coevolution.sparring.numbers import replaced, with_text, written_numbers
-from arena.matches.engine import engine_of
-from arena.matches.finding import built_in_strategies
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import engine_of
+from arena.matches.strategies.finding import built_in_strategies
+from arena.matches.strategies.strategy import Strategy
 
 NUMBER = re.compile(r"-?[\d.]+")
 WRITTEN = """\

@@ -7,7 +7,7 @@ from arena.coevolution.probes import SITUATIONS, describe, draw_probes
 from arena.gp.growing import random_programs
 from arena.gp.machine import run_programs
 from arena.lanes.memory import PlainMemory
-from arena.matches.engine import engine_of
+from arena.matches.rules.engine import engine_of
 from arena.surrogate.forecasting import Forecaster, Played
 from arena.surrogate.likeness import GRAIN, distances, first_of_each, worth_trying
 

@@ -10,9 +10,9 @@ from arena import ArenaError
 from arena.coevolution.job import GameJob
 from arena.evolution.game_settings import game_settings
 from arena.evolution.loop import Loop
-from arena.matches.engine import engine_of
-from arena.matches.game_runs import GameRun
+from arena.matches.rules.engine import engine_of
 from arena.matches.runner import Runner
+from arena.matches.strategies.game_runs import GameRun
 from arena.surrogate import guarded
 
 SMALL = {"options": {"steps": 30}, "seed": 1, "population": 24, "episodes": 4, "surrogate": True, "surplus": 3}

@@ -4,8 +4,8 @@ from viewer_games import Window, sliders
 
 from arena.game.loader import built_in_games
 from arena.game.palette import SIDES
-from arena.matches.engine import engine_of
-from arena.matches.finding import baselines
+from arena.matches.rules.engine import engine_of
+from arena.matches.strategies.finding import baselines
 
 
 @pytest.mark.parametrize("game", built_in_games())

@@ -4,7 +4,7 @@ from arena import Vec
 from arena.gp.evaluate import evaluate
 from arena.gp.parsing import parse
 from arena.lanes.value import Value
-from arena.matches.engine import engine_of
+from arena.matches.rules.engine import engine_of
 from arena.viewer.outline import Outline
 
 

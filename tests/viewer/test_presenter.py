@@ -12,8 +12,8 @@ from PIL import Image
 
 import arena
 from arena.leagues.knockout import Contender, KnockOut, Outcome, Tie
-from arena.matches.engine import engine_of
-from arena.matches.finding import find_strategy
+from arena.matches.rules.engine import engine_of
+from arena.matches.strategies.finding import find_strategy
 from arena.render import lettering, pen
 from arena.render.theme import SIDES, TEXT
 from arena.viewer import presenter

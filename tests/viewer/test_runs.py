@@ -7,7 +7,7 @@ from viewer_games import Window
 
 import arena
 from arena.coevolution import demo
-from arena.matches.game_runs import GameRun
+from arena.matches.strategies.game_runs import GameRun
 
 
 @pytest.fixture(scope="module")

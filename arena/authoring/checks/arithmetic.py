@@ -14,12 +14,12 @@ from arena.lanes.parts import field_of, map_leaves
 from arena.lanes.probe import CodeLine, Probe, probing
 from arena.lanes.structures import leaves
 from arena.lanes.value import is_number, kind_of
-from arena.matches.engine import Engine
-from arena.matches.rules import ALIVE, RESULTS
-from arena.matches.seats import Seat
-from arena.matches.starts import episode_starts
-from arena.matches.states import StateRows
-from arena.matches.steppers import NumpyStepper, Stepper
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import ALIVE, RESULTS
+from arena.matches.rules.seats import Seat
+from arena.matches.rules.starts import episode_starts
+from arena.matches.rules.states import StateRows
+from arena.matches.stepping.steppers import NumpyStepper, Stepper
 
 _STAY_FINITE = (
     "Write v.unit() for v / v.length(), divide by maximum(x, 1e-9), take sqrt(maximum(x, 0)), and clip() what grows."

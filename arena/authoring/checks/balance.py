@@ -4,11 +4,11 @@ import numpy as np
 
 from arena.authoring.checks.findings import Allowance, Cast, Findings
 from arena.authoring.checks.survey import Survey
-from arena.matches.engine import Engine
-from arena.matches.episode import Episode
 from arena.matches.judging import judgement
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import stepper_for
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.episode import Episode
+from arena.matches.stepping.steppers import stepper_for
 
 _SIGMAS = 4.5
 """Luck gives one side such a lead in about one check of 150,000."""

@@ -4,9 +4,9 @@ from arena.authoring.checks.findings import Cast, Findings
 from arena.game.blame import blame
 from arena.lanes.random import Random
 from arena.lanes.value import Number, Value
-from arena.matches.engine import Engine
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import NumpyStepper
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.steppers import NumpyStepper
 
 
 class _WatchedRandom(Random):

@@ -15,10 +15,10 @@ from arena.game.loader import load_afresh
 from arena.game.snapshots import Snapshot, changed, snapshot
 from arena.lanes.memory import run
 from arena.lanes.probe import Probe, probing
-from arena.matches.audit import KEEP_IN_STATE, NO_OTHER_CHANCE, Kept, line_of_chance
-from arena.matches.engine import Engine
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import NumpyStepper, PlainStepper, Stepper
+from arena.matches.rules.audit import KEEP_IN_STATE, NO_OTHER_CHANCE, Kept, line_of_chance
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.steppers import NumpyStepper, PlainStepper, Stepper
 
 _MOMENTS = {True: 3, False: 2_000}
 """How many steps to compare. Compiled rules run all their lines at every step, so a few show everything."""

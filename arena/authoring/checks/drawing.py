@@ -12,9 +12,9 @@ from arena.game.shapes import FAR, Shape
 from arena.game.snapshots import changed, snapshot
 from arena.gp.programs import Programs
 from arena.lanes.value import is_number
-from arena.matches.engine import Engine
-from arena.matches.episode import Episode
+from arena.matches.rules.engine import Engine
 from arena.matches.runner import Runner
+from arena.matches.stepping.episode import Episode
 
 
 def _are_numbers(things: Any, count: int) -> bool:

@@ -4,7 +4,7 @@ import time
 
 from arena.authoring.checks.findings import Cast
 from arena.gp.programs import Programs
-from arena.matches.engine import Engine
+from arena.matches.rules.engine import Engine
 from arena.matches.runner import Runner
 
 _SECONDS = 0.05

@@ -7,7 +7,7 @@ from arena.authoring.checks.drawing import check_drawing, check_view
 from arena.authoring.checks.findings import Cast, Findings
 from arena.authoring.checks.speed import steps_a_second
 from arena.authoring.checks.survey import Survey
-from arena.matches.engine import Engine
+from arena.matches.rules.engine import Engine
 
 
 def check_game(engine: Engine, cast: Cast, seed: int, threads: int, findings: Findings) -> float | None:

@@ -11,11 +11,11 @@ from arena.authoring.checks.findings import Allowance, Cast, Findings
 from arena.game.interface import Game
 from arena.gp.growing import random_programs
 from arena.gp.programs import Program
-from arena.matches.engine import Engine
-from arena.matches.rules import ALIVE
-from arena.matches.seats import Seat
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import Stepper, stepper_for
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import ALIVE
+from arena.matches.rules.seats import Seat
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.steppers import Stepper, stepper_for
 
 _WILD = {"NaN": [np.nan], "infinite": [np.inf], "-infinite": [-np.inf], "zero": [0.0],
          "wild": [np.nan, np.inf, -np.inf, 0.0, 1e-30, 3e38]}  # fmt: skip

@@ -11,7 +11,7 @@ from arena.gp.language import Language
 from arena.gp.primitives import NUMBER, VECTOR, vector_length
 from arena.gp.programs import Program, Programs
 from arena.gp.sums import Algebra, Sum, Term
-from arena.matches.engine import Engine
+from arena.matches.rules.engine import Engine
 
 _FEW = 128
 """The situations that are enough for setting the size of a step."""

@@ -9,7 +9,7 @@ from arena.coevolution.hybrid.behaviour import Behaviour
 from arena.gp import primitives as known
 from arena.gp.primitives import NUMBER, PRIMITIVES, VECTOR
 from arena.gp.sums import THEN, Algebra, Path, Sum, Sums, Term, constant, every_term, is_constant, sum_at, with_sum
-from arena.matches.seats import Seat
+from arena.matches.rules.seats import Seat
 
 T = TypeVar("T")
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena.coevolution.report.champions import champions_of
-from arena.matches.engine import Engine
-from arena.matches.game_runs import GameRun
 from arena.matches.judging import judged_by
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.starts import Seed
 from arena.matches.runner import Runner
-from arena.matches.starts import Seed
+from arena.matches.strategies.game_runs import GameRun
 from arena.tournament.lineups import lineups
 
 

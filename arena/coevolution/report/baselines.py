@@ -8,15 +8,15 @@ import numpy as np
 
 from arena.coevolution.report.champions import champions_of
 from arena.gp.programs import Program, Programs
-from arena.matches.distinct import DistinctCounter, distinct_episodes
-from arena.matches.engine import Engine
-from arena.matches.finding import baselines
-from arena.matches.game_runs import GameRun
 from arena.matches.given_opponents import Yardsticks, opposing_lineups
 from arena.matches.players import PlayerLike
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.starts import Seed, episode_starts
 from arena.matches.runner import Roster, Runner
-from arena.matches.starts import Seed, episode_starts
+from arena.matches.stepping.distinct import DistinctCounter, distinct_episodes
 from arena.matches.stepwise import play_match
+from arena.matches.strategies.finding import baselines
+from arena.matches.strategies.game_runs import GameRun
 from arena.tournament.lineups import facing, lineups
 from arena.tournament.ratings import share_interval
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from arena.errors import ArenaError
 from arena.gp.programs import Programs
-from arena.matches.engine import Engine
-from arena.matches.game_runs import GameRun
+from arena.matches.rules.engine import Engine
+from arena.matches.strategies.game_runs import GameRun
 
 
 def champions_of(engine: Engine, run: GameRun, generations: Sequence[int]) -> dict[int, Programs]:

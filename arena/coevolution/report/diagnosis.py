@@ -19,14 +19,14 @@ from arena.coevolution.report.baselines import (
 from arena.coevolution.report.champions import champions_of
 from arena.errors import ArenaError
 from arena.gp.programs import Program
-from arena.matches.engine import Engine, engine_for
-from arena.matches.finding import baselines
-from arena.matches.game_log import GameRecord
-from arena.matches.game_runs import GameRun
 from arena.matches.given_opponents import Yardsticks
 from arena.matches.judging import judged_by
 from arena.matches.measuring import measure, why_unmeasured
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import Engine, engine_for
+from arena.matches.strategies.finding import baselines
+from arena.matches.strategies.game_log import GameRecord
+from arena.matches.strategies.game_runs import GameRun
+from arena.matches.strategies.strategy import Strategy
 from arena.store.paths import shell_command
 
 FIGURES = ("mean_score", "best_score", "win_share", "fitness_ties", "mean_nodes", "best_nodes", "diversity")

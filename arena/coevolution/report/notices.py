@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from arena.coevolution.report.ancestors import Ancestors
 from arena.coevolution.report.diagnosis import Champion, Diagnosis
-from arena.matches.finding import baselines
+from arena.matches.strategies.finding import baselines
 from arena.tournament.cycles import find_cycles
 
 LOSES_TO_SCRIPT = "loses to a script"

@@ -15,9 +15,9 @@ from arena.coevolution.sparring.exploiting import Exploited
 from arena.errors import ArenaError
 from arena.evolution.game_settings import PLAIN_ONLY
 from arena.evolution.settings import SurrogateSettings
-from arena.matches.episode import Episode
 from arena.matches.players import PlayerLike
 from arena.matches.recordings import record
+from arena.matches.stepping.episode import Episode
 from arena.pages.page import COLOURS, write_page
 from arena.pages.player import pack, players
 from arena.store.paths import public_path, shell_command, without_full_paths

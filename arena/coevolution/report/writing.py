@@ -6,7 +6,7 @@ from arena.coevolution.report.notices import Notice, notices_of
 from arena.coevolution.report.page import write_run_page
 from arena.coevolution.report.tables import write_run_tables
 from arena.errors import ArenaError
-from arena.matches.game_runs import GameRun
+from arena.matches.strategies.game_runs import GameRun
 from arena.seeds import given_or_drawn
 
 MAX_SAMPLES = 1_000

@@ -9,9 +9,9 @@ import numpy as np
 
 from arena.errors import ArenaError
 from arena.gp.programs import Program
-from arena.matches.engine import Engine
-from arena.matches.members import Member
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import Engine
+from arena.matches.strategies.members import Member
+from arena.matches.strategies.strategy import Strategy
 
 MAX_NUMBERS = 500
 

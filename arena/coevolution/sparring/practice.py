@@ -16,8 +16,8 @@ from arena.errors import ArenaError
 from arena.evolution.game_settings import game_settings
 from arena.evolution.streams import Use, stream
 from arena.gp.programs import Program, Programs
-from arena.matches.engine import Engine
 from arena.matches.players import PlayerLike
+from arena.matches.rules.engine import Engine
 
 OnPractice = Callable[[int, int], None] | None
 """It is told the matches played so far, and the budget."""

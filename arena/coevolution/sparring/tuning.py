@@ -18,11 +18,11 @@ from arena.game.loader import BUNDLE, GameLike, is_built_in
 from arena.gp.programs import Program, Programs
 from arena.lanes.threads import thread_count
 from arena.matches.competitors import Competitor, CompetitorLike, find_competitor, find_competitors
-from arena.matches.engine import Engine, Options, engine_of
-from arena.matches.finding import StrategyLike, built_in_strategies
 from arena.matches.given_opponents import as_list
 from arena.matches.judging import JudgedBy, judged_by
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import Engine, Options, engine_of
+from arena.matches.strategies.finding import StrategyLike, built_in_strategies
+from arena.matches.strategies.strategy import Strategy
 from arena.seeds import given_or_drawn
 from arena.store.files import claim_file, replacing
 from arena.tournament.lineups import lineup

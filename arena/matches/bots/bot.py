@@ -15,7 +15,7 @@ from arena.errors import ArenaError
 from arena.matches.bots.code import BotFile, Code
 from arena.matches.bots.player import BotPlayer, LocalBrains
 from arena.matches.bots.process import Processes
-from arena.matches.engine import Engine
+from arena.matches.rules.engine import Engine
 
 MAX_BOT_BYTES = 10_000_000
 

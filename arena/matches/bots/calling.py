@@ -13,7 +13,7 @@ from arena.matches.bots.chance import Chance
 from arena.matches.bots.code import BATCH, CHOOSE, BotFile, Code, Entry, load
 from arena.matches.bots.faults import Fault
 from arena.matches.bots.situation import Layout, Needs, Situation
-from arena.matches.choosing import best_legal
+from arena.matches.rules.choosing import best_legal
 
 _SEED_MASK = 2**31 - 1  # so that any library takes it
 

@@ -17,18 +17,18 @@ from arena.gp.primitives import VECTOR
 from arena.lanes.memory import PlainMemory
 from arena.lanes.value import Value
 from arena.lanes.vec import Vec
-from arena.matches.batches import SeatView
 from arena.matches.bots.calling import caller_for, loaded
 from arena.matches.bots.chance import lending_global_random
 from arena.matches.bots.code import Code, Entry
 from arena.matches.bots.faults import BotError, Fault
 from arena.matches.bots.situation import Layout, Needs, Sense, Situation
-from arena.matches.engine import Engine
 from arena.matches.players import IdlePlayer, Player
-from arena.matches.rules import CLOCK, KEY, ROTATION
-from arena.matches.seats import LEGAL
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import stepper_for
+from arena.matches.rules.batches import SeatView
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import CLOCK, KEY, ROTATION
+from arena.matches.rules.seats import LEGAL
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.steppers import stepper_for
 
 _WIDEST_BATCH, _WIDEST_PLAYER_BY_PLAYER = 8192, 64
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arena.gp.programs import Programs
-from arena.matches.engine import Engine
-from arena.matches.finding import baselines
-from arena.matches.members import Member
+from arena.matches.rules.engine import Engine
 from arena.matches.runner import Runner
+from arena.matches.strategies.finding import baselines
+from arena.matches.strategies.members import Member
 from arena.sweeps.sweep_file import Judging
 from arena.sweeps.trials import Trial
 from arena.tournament.lineups import lineups

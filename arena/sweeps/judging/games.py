@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from arena.matches.engine import Engine, engine_for
 from arena.matches.judging import judged_by
+from arena.matches.rules.engine import Engine, engine_for
 from arena.sweeps.judging.cross_play import CrossPlay
 from arena.sweeps.sweep_file import SweepFile
 from arena.sweeps.trials import Judge, Trial, Verdict

@@ -10,10 +10,10 @@ from arena.game.blame import blame
 from arena.gp.programs import Program, Programs
 from arena.lanes.memory import ArrayMemory, PlainMemory, run
 from arena.lanes.operations import LANES
-from arena.matches.batches import Batch, SeatView
-from arena.matches.engine import Engine
 from arena.matches.players import NumpyStrategyPlayer, Player, PlayerLike, seated
-from arena.matches.rules import START_ROWS
+from arena.matches.rules.batches import Batch, SeatView
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import START_ROWS
 
 
 class Stepper(ABC):

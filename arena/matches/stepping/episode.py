@@ -10,13 +10,13 @@ from arena.game.shapes import Shape, plain_shapes
 from arena.gp.memory import Starts, recalled
 from arena.lanes.memory import PlainMemory
 from arena.lanes.value import Number
-from arena.matches.batches import SeatView
-from arena.matches.engine import Engine
 from arena.matches.players import PlayerLike, SteeredPlayer
-from arena.matches.rules import ROTATION
-from arena.matches.seats import LEGAL
-from arena.matches.starts import Seed, episode_starts
-from arena.matches.steppers import stepper_for
+from arena.matches.rules.batches import SeatView
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import ROTATION
+from arena.matches.rules.seats import LEGAL
+from arena.matches.rules.starts import Seed, episode_starts
+from arena.matches.stepping.steppers import stepper_for
 
 T = TypeVar("T")
 

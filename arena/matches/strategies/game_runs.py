@@ -16,11 +16,11 @@ from arena.game.copies import GameCopy
 from arena.game.interface import Game
 from arena.game.loader import GameLike, built_in_games, files_of, is_built_in, load_game, renamed
 from arena.game.neighbours import code_of
-from arena.matches.engine import Engine, engine_for
-from arena.matches.game_log import GameRecord
-from arena.matches.members import Member
-from arena.matches.stored_language import describe_language
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import Engine, engine_for
+from arena.matches.strategies.game_log import GameRecord
+from arena.matches.strategies.members import Member
+from arena.matches.strategies.stored_language import describe_language
+from arena.matches.strategies.strategy import Strategy
 from arena.store.files import replacing
 from arena.store.migrations import upgraded
 from arena.store.paths import shell_command

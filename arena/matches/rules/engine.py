@@ -19,11 +19,11 @@ from arena.gp.programs import Programs
 from arena.lanes.memory import Kernel, Memory
 from arena.lanes.native import Native, compile_table_kernel
 from arena.lanes.overflow import line_of
-from arena.matches.audit import audit, refuse
-from arena.matches.plain_primitives import PlainPrimitive
-from arena.matches.rules import OVERFLOW, RESULTS, Rules
-from arena.matches.seats import Seat
-from arena.matches.states import StateRows
+from arena.matches.rules.audit import audit, refuse
+from arena.matches.rules.kernels import OVERFLOW, RESULTS, Rules
+from arena.matches.rules.plain_primitives import PlainPrimitive
+from arena.matches.rules.seats import Seat
+from arena.matches.rules.states import StateRows
 
 T = TypeVar("T")
 

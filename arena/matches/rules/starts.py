@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.matches.rules import ALIVE, KEY, ROTATION, START_ROWS
+from arena.matches.rules.kernels import ALIVE, KEY, ROTATION, START_ROWS
 
 MAX_EPISODES = 1_000_000
 _MAX_STARTS = 10_000_000

@@ -7,7 +7,7 @@ from arena.gp.language import Language
 from arena.gp.layout import laid_out
 from arena.gp.parsing import parse
 from arena.gp.simplifying import simplified
-from arena.matches.strategies import Strategy
+from arena.matches.strategies.strategy import Strategy
 
 _SENSES = "The senses that matter most: "
 _MOST_SENSES, _LEAST_SHARE = 5, 0.03

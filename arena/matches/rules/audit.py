@@ -12,9 +12,9 @@ from arena.game.snapshots import Snapshot, changed, snapshot
 from arena.gp.machine import read_register, write_register
 from arena.lanes.probe import CodeLine, Probe, probing
 from arena.lanes.tracing import TracedMemory
-from arena.matches.plain_twin import first_difference
-from arena.matches.rules import Rules
-from arena.matches.states import StateRows
+from arena.matches.rules.kernels import Rules
+from arena.matches.rules.plain_twin import first_difference
+from arena.matches.rules.states import StateRows
 
 KEEP_IN_STATE = "Keep it in the state that start() returns, and draw only from the given `random`."
 NO_OTHER_CHANCE = f"Use no clock and no other source of chance. {USE_RANDOM}"

@@ -12,11 +12,11 @@ import numpy as np
 from arena.errors import ArenaError, suggest
 from arena.gp.primitives import NUMBER
 from arena.gp.proofreading import MAX_ERRORS, FixedTest, fixed_tests, proofread
-from arena.matches.engine import Engine
-from arena.matches.finding import built_in_strategies
-from arena.matches.starts import episode_starts
-from arena.matches.steppers import stepper_for
-from arena.matches.strategies import Strategy, title_of
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.starts import episode_starts
+from arena.matches.stepping.steppers import stepper_for
+from arena.matches.strategies.finding import built_in_strategies
+from arena.matches.strategies.strategy import Strategy, title_of
 from arena.store.files import MAX_TEXT_BYTES, TomlError, parse_document, read_text
 from arena.store.toml_mistakes import lines_of_block
 

@@ -20,11 +20,11 @@ from arena.lanes.jit import inlined, jit
 from arena.lanes.memory import allocate
 from arena.lanes.native import call
 from arena.lanes.operations import LANES
-from arena.matches.batches import Batch, SeatView
-from arena.matches.engine import Engine
 from arena.matches.players import Player
-from arena.matches.rules import CLOCK, START_ROWS
-from arena.matches.seats import LEGAL, Seat
+from arena.matches.rules.batches import Batch, SeatView
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import CLOCK, START_ROWS
+from arena.matches.rules.seats import LEGAL, Seat
 
 
 def play_wide(

@@ -14,13 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.gp.programs import Programs
-from arena.matches.engine import Engine
 from arena.matches.players import IdlePlayer, PlayerLike
-from arena.matches.rules import ALIVE, RESULTS, ROTATION
-from arena.matches.seats import Seat
-from arena.matches.starts import Seed, episode_starts
-from arena.matches.states import StateRows
-from arena.matches.steppers import Stepper, stepper_for
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import ALIVE, RESULTS, ROTATION
+from arena.matches.rules.seats import Seat
+from arena.matches.rules.starts import Seed, episode_starts
+from arena.matches.rules.states import StateRows
+from arena.matches.stepping.steppers import Stepper, stepper_for
 
 # Stepping from Python is far slower than playing a match, so past these limits the count is an estimate.
 _TRACED_MATCHES = 64

@@ -12,9 +12,9 @@ from arena.gp.language import NEXT, Language
 from arena.gp.parsing import MAX_CHARACTERS
 from arena.gp.primitives import NUMBER, PRIMITIVES, VECTOR, Primitive, divide
 from arena.lanes.operations import OPERANDS
-from arena.matches.members import Member
-from arena.matches.seats import Seat
-from arena.matches.strategies import Strategy
+from arena.matches.rules.seats import Seat
+from arena.matches.strategies.members import Member
+from arena.matches.strategies.strategy import Strategy
 
 
 def describe_language(seat: Seat) -> dict[str, list[str]]:

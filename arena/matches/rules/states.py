@@ -19,7 +19,7 @@ from arena.lanes.structures import any_of, leaves, where
 from arena.lanes.value import Flag, Number, Value, as_value, bare, kind_of, select
 from arena.lanes.vec import Vec
 from arena.lanes.views import candidates, same_object
-from arena.matches.shared_objects import Pair, objects_in
+from arena.matches.rules.shared_objects import Pair, objects_in
 
 TINY, _BUILT_IN_TINY = float(np.finfo(np.float32).tiny), 1e-15
 """Smaller numbers are stored as 0, as denormal ones are slow. The built-in games' limit keeps squares normal too."""

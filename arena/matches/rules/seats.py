@@ -18,8 +18,8 @@ from arena.lanes.random import Random
 from arena.lanes.structures import pick, where
 from arena.lanes.value import Flag, Number, is_number
 from arena.lanes.vec import Vec
-from arena.matches.choosing import best_legal
-from arena.matches.plain_primitives import can_be_spelt, own_primitives
+from arena.matches.rules.choosing import best_legal
+from arena.matches.rules.plain_primitives import can_be_spelt, own_primitives
 
 NOISE = {"noise": NUMBER, "noise_vector": VECTOR}
 """The senses that the engine adds: fresh draws from -1 to 1 for each step, player and option."""

@@ -25,9 +25,9 @@ from arena.lanes.random import Random
 from arena.lanes.structures import leaves, stack
 from arena.lanes.value import Value, kind_of
 from arena.lanes.vec import Vec
-from arena.matches.rules import Rules
-from arena.matches.seats import sense_all
-from arena.matches.states import StateRows
+from arena.matches.rules.kernels import Rules
+from arena.matches.rules.seats import sense_all
+from arena.matches.rules.states import StateRows
 
 _STEPS, _COMPARED = 400, 48
 """How many steps are played, and how many of those are compared."""

@@ -12,13 +12,13 @@ from arena.gp.export import to_dot, to_python
 from arena.gp.export_bot import Part, to_bot
 from arena.gp.language import Language
 from arena.gp.parsing import parse
-from arena.matches.engine import Engine, Options, engine_of
-from arena.matches.finding import StrategyLike, built_in_strategies, find_strategies, run_of, shipped
-from arena.matches.game_runs import GameRun
-from arena.matches.members import Member
-from arena.matches.readable import readable
-from arena.matches.stored_language import stored_language, untyped_language
-from arena.matches.strategies import Strategy, title_of
+from arena.matches.rules.engine import Engine, Options, engine_of
+from arena.matches.strategies.finding import StrategyLike, built_in_strategies, find_strategies, run_of, shipped
+from arena.matches.strategies.game_runs import GameRun
+from arena.matches.strategies.members import Member
+from arena.matches.strategies.readable import readable
+from arena.matches.strategies.stored_language import stored_language, untyped_language
+from arena.matches.strategies.strategy import Strategy, title_of
 
 FORMATS = ("text", "python", "dot")
 

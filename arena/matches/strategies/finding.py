@@ -6,9 +6,9 @@ from pathlib import Path
 from arena.errors import ArenaError, suggest
 from arena.game.loader import BUNDLE, is_built_in
 from arena.lanes.vec import Vec
-from arena.matches.engine import Engine
-from arena.matches.game_runs import GameRun
-from arena.matches.strategies import Strategy
+from arena.matches.rules.engine import Engine
+from arena.matches.strategies.game_runs import GameRun
+from arena.matches.strategies.strategy import Strategy
 from arena.store.runs import is_run
 
 StrategyLike = Strategy | str | Path

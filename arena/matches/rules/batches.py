@@ -9,9 +9,9 @@ import numpy as np
 from arena.gp.primitives import VECTOR
 from arena.lanes.memory import ArrayMemory, PlainMemory, allocate
 from arena.lanes.operations import LANES
-from arena.matches.engine import Engine
-from arena.matches.rules import ALIVE
-from arena.matches.seats import LEGAL
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import ALIVE
+from arena.matches.rules.seats import LEGAL
 
 
 class Batch:

@@ -16,9 +16,9 @@ from arena.game.interface import MAX_PLAYERS
 from arena.gp.memory import MAX_REGISTERS, for_each_player, size_of
 from arena.gp.printing import to_lines
 from arena.gp.programs import Program
-from arena.matches.engine import Engine
-from arena.matches.members import Member, Start
-from arena.matches.seats import PLAYER
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.seats import PLAYER
+from arena.matches.strategies.members import Member, Start
 from arena.store.files import check_format, read_document, write_text
 from arena.validation import validated
 

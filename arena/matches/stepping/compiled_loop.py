@@ -12,9 +12,9 @@ from arena.lanes.jit import inlined, jit
 from arena.lanes.native import call
 from arena.lanes.operations import LANES
 from arena.lanes.threads import share, take_next
-from arena.matches.batches import Batch
-from arena.matches.engine import Engine
-from arena.matches.rules import OVERFLOW, START_ROWS
+from arena.matches.rules.batches import Batch
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.kernels import OVERFLOW, START_ROWS
 
 # Columns of the table of addresses. From _NOISE on, the kernel that draws each kind of noise, or 0 if it is not read.
 _MACHINE, _PREAMBLE, _BODY, _NOISE = range(4)

@@ -12,8 +12,8 @@ from arena.gp.memory import LARGEST, MAX_REGISTERS, in_numbered_registers, size_
 from arena.gp.parsing import parse
 from arena.gp.primitives import NUMBER, TYPE_NAMES, VECTOR
 from arena.gp.programs import Program
-from arena.matches.engine import Engine
-from arena.matches.plain_primitives import can_be_spelt
+from arena.matches.rules.engine import Engine
+from arena.matches.rules.plain_primitives import can_be_spelt
 
 
 def _start(given: Any) -> float | tuple[float, float]:

@@ -23,10 +23,10 @@ from arena.lanes.random import Random
 from arena.lanes.structures import all_of, blend, leaves, where
 from arena.lanes.tracing import TracedMemory
 from arena.lanes.value import Flag, Number, is_number
-from arena.matches.result_rows import ResultRows
-from arena.matches.seats import Seat, sense_all
-from arena.matches.shared_objects import Changes, shared_pairs
-from arena.matches.states import StateObject, StateRows
+from arena.matches.rules.result_rows import ResultRows
+from arena.matches.rules.seats import Seat, sense_all
+from arena.matches.rules.shared_objects import Changes, shared_pairs
+from arena.matches.rules.states import StateObject, StateRows
 
 # Rows of the world. The first four are a block's `starts`, which the caller fills in.
 KEY, _KEY_LOW, ROTATION, ALIVE, CLOCK, _ENDED = range(6)

@@ -133,6 +133,8 @@ def _overload(name: str, *kinds: Kind) -> tuple[Kind, Operation]:
 def apply(name: str, x: Number) -> Number:
     """Run or trace a basic operation of one number. A plain number in gives a plain number out."""
     kind, operation = _overload(name, kind_of(x))
+    if name == "sqrt" and type(x) is float and 0 <= x < 1e38:  # it cannot warn, and uncompiled rules take many roots
+        return operation.numpy(np.float32(x)).item()
     if type(x) is not Value:
         return _quietly(operation.numpy, (DTYPES[kind](_wrapped(x) if kind == INT else x),)).item()
     if _is_double() and kind == FLOAT and name not in ("negate", "abs"):  # plain numbers too get these in float32

@@ -58,7 +58,7 @@ def champion(
 def _prunings(side: Side, program: Program, pool: WeightedPool, effort: Effort, rng: np.random.Generator) -> Programs:
     """The program, and versions without ever more of the terms that change its actions least."""
     algebra = side.algebra
-    behaviour = side.observe(program, [pool.players[index] for index in pool.draw(effort.probes, rng)], rng)
+    behaviour = side.observe(program, pool.sample(effort.probes, rng), rng)
     sums = settled(algebra.to_sums(program), algebra, behaviour)
     paths = [path for path in tunable(sums, algebra, behaviour) if is_droppable(sums, path, algebra)]
     if paths:

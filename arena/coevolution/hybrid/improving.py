@@ -51,7 +51,7 @@ def improve(
 ) -> tuple[Program, Tuned | None]:
     """A program that `is_new` has not been through a round before."""
     algebra = side.algebra
-    behaviour = side.observe(program, [pool.players[index] for index in pool.draw(effort.probes, rng)], rng)
+    behaviour = side.observe(program, pool.sample(effort.probes, rng), rng)
     sums = settled(algebra.to_sums(program), algebra, behaviour)
     if is_new:
         sums = _with_noise(sums, side, behaviour.few())
@@ -80,7 +80,7 @@ def improve(
 def polish(side: Side, program: Program, pool: WeightedPool, effort: Effort, rng: np.random.Generator) -> Program:
     """Tune the weights alone, by small steps."""
     algebra = side.algebra
-    behaviour = side.observe(program, [pool.players[index] for index in pool.draw(effort.probes, rng)], rng)
+    behaviour = side.observe(program, pool.sample(effort.probes, rng), rng)
     sums = algebra.to_sums(program)
     free = [path for path in tunable(sums, algebra, behaviour) if not _is_rating_noise(sums, path, side)]
     if not free:

@@ -159,7 +159,7 @@ class Line:
 
         def opponent() -> list[PlayerLike]:
             if target is None or rng.random() < _WIDE_SHARE:
-                return [state.pool.players[state.pool.draw(1, rng)[0]]]
+                return state.pool.sample(1, rng)
             return [target]
 
         generations = max(2 * effort.pairs * effort.steps * effort.repeats // ga.size, 1)

@@ -46,6 +46,9 @@ class WeightedPool:
         chances = (1 - even) * weights / weights.sum() + even / len(self)
         return np.minimum(np.searchsorted(np.cumsum(chances), (np.arange(count) + rng.random()) / count), len(self) - 1)
 
+    def sample(self, count: int, rng: np.random.Generator) -> list[PlayerLike]:
+        return [self.players[index] for index in self.draw(count, rng)]
+
     def learn(self, results: np.ndarray) -> None:
         """From a result against each opponent."""
         shares = self.weights / self.weights.sum()

@@ -146,7 +146,7 @@ class HybridSearch:
             return self._peers.evaluate(populations, generation)
         pools = [line.state.pool for line in self.lines]
         return [
-            line.side.table(members, [pool.players[pool.draw(1, rng)[0]]], 1, rng)[:, 0]
+            line.side.table(members, pool.sample(1, rng), 1, rng)[:, 0]
             for line, pool, members in zip(self.lines, pools, populations)
         ]
 

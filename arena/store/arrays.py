@@ -1,6 +1,10 @@
 """Arrays in an .npz file. The zip format's own checksums catch damage, and a `key` ties the file to its run."""
 
+import signal
+import threading
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +17,25 @@ Arrays = dict[str, np.ndarray]
 _KEY = "run_key"
 
 
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """`zipfile` answers an interruption with errors of its own, which would hide it."""
+    handler, pressed = signal.getsignal(signal.SIGINT), []
+    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *arguments: pressed.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            handler(*pressed[0])
+
+
 def write_arrays(path: Path, arrays: Arrays, key: int) -> None:
     stored = arrays | {_KEY: np.array(key)}  # last, so that a file which has lost its end has lost its key
-    with replacing(path) as file:
+    with _ctrl_c_deferred(), replacing(path) as file:
         np.savez(file, allow_pickle=False, **stored)
 
 
